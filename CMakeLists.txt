@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.22)
+project(grapes VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Three modules of the GRAPES weather model, on Kokkos")
+
+set(GRAPES_BACKEND "" CACHE STRING "A Kokkos execution space (Serial, OpenMP, Cuda, ...); empty for Kokkos's default")
+set(GRAPES_CPU_FLAGS "-march=native" CACHE STRING "Compiler flags that select the CPU's vector instructions")
+option(GRAPES_TESTS "Build the tests" ON)
+option(GRAPES_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(cmake/backend.cmake)
+
+add_subdirectory(modules)
+add_subdirectory(io)
+add_subdirectory(verification)
+add_subdirectory(perf)
+add_subdirectory(miniapp)
+if(GRAPES_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,139 @@
+#include "io/hdf5_reader.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+
+#include "core/error.hpp"
+
+namespace grapes::io {
+namespace {
+
+bool within(double value, const Range& range) { return value >= range.low && value <= range.high; }
+
+std::string describe(const Range& range) {
+  if (range.low == Range().low && range.high == Range().high) return "be finite";
+  return fmt::format("lie between {:g} and {:g}{}{}", range.low, range.high, *range.unit == '\0' ? "" : " ",
+                     range.unit);
+}
+
+}  // namespace
+
+Hdf5Reader::Hdf5Reader(std::string path) : path_(std::move(path)) {
+  start_hdf5();
+  if (std::filesystem::exists(path_) && !std::filesystem::is_regular_file(path_)) fail("is not a regular file");
+  std::ifstream stream(path_, std::ios::binary);
+  if (!stream) fail(fmt::format("cannot be opened: {}", std::strerror(errno)));
+  file_ = Handle(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+  if (file_.valid()) return;
+  std::string magic(3, '\0');
+  stream.read(magic.data(), 3);
+  if (magic == "CDF") fail("is classic netCDF; convert it with `nccopy -k nc4 OLD NEW`");
+  fail(H5Fis_hdf5(path_.c_str()) > 0 ? "is truncated, damaged or still being written"
+                                     : "is not an HDF5 or netCDF-4 file");
+}
+
+void Hdf5Reader::fail(const std::string& cause) const { throw InputError(fmt::format("{}: {}", path_, cause)); }
+
+bool Hdf5Reader::has(const std::string& name) const {
+  return Handle(H5Oopen(file_, name.c_str(), H5P_DEFAULT)).valid();
+}
+
+std::vector<std::string> Hdf5Reader::groups() const {
+  std::vector<std::string> names;
+  const auto note = [](hid_t root, const char* name, const H5L_info_t* /*info*/, void* list) -> herr_t {
+    if (Handle(H5Gopen2(root, name, H5P_DEFAULT)).valid())
+      static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return 0;
+  };
+  if (H5Lvisit(file_, H5_INDEX_NAME, H5_ITER_INC, note, &names) < 0) fail("is damaged: its groups cannot be listed");
+  return names;
+}
+
+Shape Hdf5Reader::shape(const std::string& name, std::optional<int> rank) const {
+  const Handle dataset(H5Dopen2(file_, name.c_str(), H5P_DEFAULT));
+  if (!dataset.valid()) fail(fmt::format("has no variable {}", name));
+  hsize_t sizes[H5S_MAX_RANK];
+  const int dimensions = std::max(H5Sget_simple_extent_dims(Handle(H5Dget_space(dataset)), sizes, nullptr), 0);
+  if (rank && dimensions != *rank) fail(fmt::format("{} has {} dimensions but needs {}", name, dimensions, *rank));
+  constexpr hsize_t longest = 1 << 22;
+  if (std::any_of(sizes, sizes + dimensions, [](hsize_t size) { return size == 0 || size > longest; })) {
+    fail(fmt::format("{} is empty, or has a dimension longer than {}", name, longest));
+  }
+  return {sizes, sizes + dimensions};
+}
+
+Array Hdf5Reader::read(const std::string& name, const Shape& expected) const { return read_part(name, expected, {}); }
+
+Array Hdf5Reader::read_record(const std::string& name, const Shape& expected, int time) const {
+  return read_part(name, expected, shape(name).size() == expected.size() ? std::nullopt : std::optional(time));
+}
+
+Array Hdf5Reader::read_part(const std::string& name, const Shape& expected, std::optional<int> record) const {
+  const Shape actual = shape(name);
+  Shape whole = expected;
+  if (record) whole.insert(whole.begin(), actual.empty() ? 1 : std::max<std::int64_t>(actual.front(), *record + 1));
+  if (actual != whole) fail(fmt::format("{} has the shape {} but needs {}", name, actual, whole));
+
+  double count = 1;
+  for (const std::int64_t size : expected) count *= static_cast<double>(size);
+  if (count > std::numeric_limits<int>::max()) fail(fmt::format("{} has more than 2^31 values", name));
+  const auto from_end = [&](std::size_t n) { return n < expected.size() ? static_cast<int>(expected.rbegin()[n]) : 1; };
+  Array array({from_end(0), from_end(1), static_cast<int>(count) / from_end(0) / from_end(1)});
+
+  const Handle dataset(H5Dopen2(file_, name.c_str(), H5P_DEFAULT));
+  const Handle part(H5Dget_space(dataset));
+  std::vector<hsize_t> start(whole.size()), sizes(whole.begin(), whole.end());
+  if (record) start[0] = *record, sizes[0] = 1;
+  H5Sselect_hyperslab(part, H5S_SELECT_SET, start.data(), nullptr, sizes.data(), nullptr);
+  const Handle memory(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
+  if (H5Dread(dataset, H5T_NATIVE_DOUBLE, memory, part, H5P_DEFAULT, array.values.data()) < 0) {
+    fail(fmt::format("{} is damaged, or does not hold numbers", name));
+  }
+  return array;
+}
+
+Array Hdf5Reader::checked(const std::string& name, Array values, const Range& range) const {
+  const auto bad =
+      std::find_if_not(values.values.begin(), values.values.end(), [&](double x) { return within(x, range); });
+  if (bad != values.values.end()) {
+    const std::int64_t n = bad - values.values.begin();
+    const Extent e = values.extent;
+    fail(fmt::format("{} is {:g} at (i, j, k) = ({}, {}, {}) but must {}", name, *bad, n % e.nx, n / e.nx % e.ny,
+                     n / e.columns(), describe(range)));
+  }
+  return values;
+}
+
+bool Hdf5Reader::has_attribute(const std::string& object, const std::string& name) const {
+  return H5Aexists_by_name(file_, object.c_str(), name.c_str(), H5P_DEFAULT) > 0;
+}
+
+double Hdf5Reader::number(const std::string& object, const std::string& name, const Range& range) const {
+  const Handle attribute(H5Aopen_by_name(file_, object.c_str(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
+  double value = 0;
+  if (!attribute.valid() || H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1 ||
+      H5Aread(attribute, H5T_NATIVE_DOUBLE, &value) < 0) {
+    fail(fmt::format("{} has no attribute {} that is one number", object, name));
+  }
+  if (!within(value, range))
+    fail(fmt::format("the attribute {} of {} is {:g} but must {}", name, object, value, describe(range)));
+  return value;
+}
+
+std::string Hdf5Reader::text(const std::string& object, const std::string& name) const {
+  const Handle attribute(H5Aopen_by_name(file_, object.c_str(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
+  const Handle type(H5Aget_type(attribute));
+  std::string value(H5Aget_storage_size(attribute), '\0');
+  if (H5Tget_class(type) != H5T_STRING || H5Tis_variable_str(type) != 0 || H5Aread(attribute, type, value.data()) < 0) {
+    fail(fmt::format("{} has no attribute {} that is text of fixed length", object, name));
+  }
+  return value.substr(0, value.find('\0'));
+}
+
+}  // namespace grapes::io

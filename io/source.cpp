@@ -1,0 +1,140 @@
+#include "io/source.hpp"
+
+#include <algorithm>
+
+namespace grapes::io {
+namespace {
+
+using constants::cp_dry;
+using constants::gravity;
+
+/// One hydrostatic profile for the whole domain. It is the mean of the columns because the linear model is accurate,
+/// and the semi-implicit step stable, only about a state like the air itself.
+class ReferenceProfile {
+ public:
+  ReferenceProfile(const Source& source, const Grid& grid) {
+    std::vector<double> heights(static_cast<int>((grid.zeta.back() - bottom) / spacing) + 2);
+    for (int n = 0; n < std::ssize(heights); ++n) heights[n] = bottom + n * spacing;
+
+    constexpr int samples_per_side = 64;
+    std::vector<Ground> grounds;
+    std::vector<Air> air(heights.size());
+    theta_.resize(heights.size());
+    for (int j = 0; j < grid.extent.ny; j += grid.extent.ny / samples_per_side + 1) {
+      for (int i = 0; i < grid.extent.nx; i += grid.extent.nx / samples_per_side + 1) {
+        grounds.push_back(source.ground(i, j));
+        source.column(i, j, heights, air);
+        for (std::size_t n = 0; n < air.size(); ++n) theta_[n] += air[n].theta;
+      }
+    }
+    const auto samples = static_cast<double>(grounds.size());
+    for (double& theta : theta_) theta /= samples;
+
+    constexpr double least_rise = 5e-4 * spacing;  // a reference that is not stable would not restore anything
+    exner_.resize(theta_.size());
+    for (std::size_t n = 1; n < theta_.size(); ++n) {
+      theta_[n] = std::max(theta_[n], theta_[n - 1] + least_rise);
+      exner_[n] = exner_[n - 1] - gravity * spacing / (cp_dry * (theta_[n - 1] + theta_[n]) / 2);
+    }
+    double offset = 0;
+    for (const Ground& ground : grounds) offset += (ground.exner - exner(ground.height)) / samples;
+    for (double& exner : exner_) exner += offset;
+  }
+
+  [[nodiscard]] double theta(double z) const {
+    const int n = node(z);
+    return std::lerp(theta_[n], theta_[n + 1], (z - bottom) / spacing - n);
+  }
+
+  [[nodiscard]] double exner(double z) const {
+    const int n = node(z);
+    return exner_[n] - gravity * (z - bottom - n * spacing) / (cp_dry * (theta_[n] + theta(z)) / 2);
+  }
+
+ private:
+  static constexpr double bottom = -1000, spacing = 100;
+
+  [[nodiscard]] int node(double z) const {
+    return std::clamp(static_cast<int>((z - bottom) / spacing), 0, static_cast<int>(theta_.size()) - 2);
+  }
+
+  std::vector<double> theta_, exner_;
+};
+
+/// The mean of the two cells beside each face in the direction (di, dj, dk). End faces take the end cell.
+Array stagger(const Array& centred, int di, int dj, int dk) {
+  const Extent n = centred.extent;
+  return tabulate({n.nx + di, n.ny + dj, n.nz + dk}, [&](int i, int j, int k) {
+    return (centred(std::max(i - di, 0), std::max(j - dj, 0), std::max(k - dk, 0)) +
+            centred(std::min(i, n.nx - 1), std::min(j, n.ny - 1), std::min(k, n.nz - 1))) /
+           2;
+  });
+}
+
+/// Fills everything, with the winds and θ′ still at centres, and π′ in the lowest layer only.
+void sample_row(const Source& source, const ReferenceProfile& reference, int j, Domain& domain, Weather& weather) {
+  const Grid& grid = domain.grid;
+  std::vector<double> heights(grid.extent.nz);
+  std::vector<Air> air(grid.extent.nz);
+  for (int i = 0; i < grid.extent.nx; ++i) {
+    const Ground ground = source.ground(i, j);
+    domain.terrain(i, j) = ground.height;
+    domain.skin_temperature(i, j) = ground.temperature;
+    domain.emissivity(i, j) = ground.emissivity;
+    for (int k = 0; k < grid.extent.nz; ++k) heights[k] = grid.centre_height(k, ground.height);
+    source.column(i, j, heights, air);
+    for (int k = 0; k < grid.extent.nz; ++k) {
+      domain.theta_ref(i, j, k) = reference.theta(heights[k]);
+      domain.exner_ref(i, j, k) = reference.exner(heights[k]);
+      weather.u(i, j, k) = air[k].u, weather.v(i, j, k) = air[k].v, weather.w(i, j, k) = air[k].w;
+      weather.theta(i, j, k) = air[k].theta - domain.theta_ref(i, j, k);
+      for (int n = 0; n < water_classes; ++n) weather.water[n](i, j, k) = air[k].water[n];
+    }
+    weather.pi(i, j, 0) = ground.exner - reference.exner(ground.height);
+  }
+}
+
+/// π′ from the ground up, so that nothing accelerates vertically.
+void balance_row(const Domain& domain, int j, Weather& weather) {
+  const Grid& grid = domain.grid;
+  for (int k = 0; k < grid.extent.nz; ++k) {
+    for (int i = 0; i < grid.extent.nx; ++i) {
+      const int below = std::max(k - 1, 0);
+      const double ground = domain.terrain(i, j);
+      const double dz = grid.centre_height(k, ground) - (k == 0 ? ground : grid.centre_height(below, ground));
+      const double theta_w = (domain.theta_ref(i, j, below) + domain.theta_ref(i, j, k)) / 2;
+      weather.pi(i, j, k) =
+          weather.pi(i, j, below) + dz * gravity * weather.theta(i, j, k) / (cp_dry * theta_w * theta_w);
+    }
+  }
+}
+
+}  // namespace
+
+Atmosphere build_atmosphere(const Source& source) {
+  Atmosphere atmosphere{.domain = {.grid = source.grid()}, .dt = source.time_step()};
+  Domain& domain = atmosphere.domain;
+  Weather& weather = atmosphere.weather;
+  const Extent cells = domain.grid.extent;
+  for (Array* array : {&domain.terrain, &domain.skin_temperature, &domain.emissivity, &weather.rainfall,
+                       &weather.outgoing_longwave, &weather.ground_longwave}) {
+    *array = Array(cells.surface());
+  }
+  for (Array* array : {&domain.theta_ref, &domain.exner_ref, &weather.u, &weather.v, &weather.w, &weather.theta,
+                       &weather.pi, &weather.heating}) {
+    *array = Array(cells);
+  }
+  for (Array& water : weather.water) water = Array(cells);
+
+  const ReferenceProfile reference(source, domain.grid);
+  for_each_host_row(cells.ny, [&](int j) { sample_row(source, reference, j, domain, weather); });
+  weather.u = stagger(weather.u, 1, 0, 0);
+  weather.v = stagger(weather.v, 0, 1, 0);
+  weather.w = stagger(weather.w, 0, 0, 1);
+  weather.theta = stagger(weather.theta, 0, 0, 1);
+  std::fill(weather.w.values.end() - cells.columns(), weather.w.values.end(), 0);
+  for_each_host_row(cells.ny, [&](int j) { balance_row(domain, j, weather); });
+  return atmosphere;
+}
+
+}  // namespace grapes::io

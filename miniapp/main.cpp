@@ -1,0 +1,211 @@
+// The command line: parses it, starts Kokkos, and turns failures into exit statuses.
+#include <fmt/ranges.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "core/error.hpp"
+#include "miniapp/commands.hpp"
+#include "perf/platform.hpp"
+#include "perf/table.hpp"
+
+namespace grapes::miniapp {
+namespace {
+
+constexpr int wrong_answer = 1, bad_input = 2;
+
+constexpr const char* overview = R"(Three modules of the GRAPES weather model, on Kokkos.
+
+Usage: grapes COMMAND [OPTIONS]
+
+  run      Step the coupled model, and show where the time goes
+  verify   Check each module against reference answers
+  bench    Time the modules, and verify what was timed
+  report   Print the speed-up of saved results over a baseline
+
+`grapes COMMAND --help` lists a command's options, and `grapes --version` describes this build.
+OMP_NUM_THREADS and the --kokkos-* options choose threads and devices.
+Exit status: 0 success; 1 a wrong answer, no convergence or an unstable run; 2 bad usage or input.
+)";
+
+Extent parse_grid(const std::string& text) {
+  Extent grid;
+  int used = 0;
+  // Seven digits cannot overflow.
+  const int found = std::sscanf(text.c_str(), "%7d%*1[xX]%7d%*1[xX]%7d%n", &grid.nx, &grid.ny, &grid.nz, &used);
+  if (found != 3 || used != std::ssize(text) || std::min({grid.nx, grid.ny, grid.nz}) < 1) {
+    throw CLI::ValidationError("--grid", text + " is not three positive sizes of up to 7 digits, such as 193x151x50");
+  }
+  return grid;
+}
+
+/// CLI11's own range check lets a NaN through.
+CLI::Validator between(double low, double high) {
+  const auto check = [=](const std::string& text) {
+    const double value = std::strtod(text.c_str(), nullptr);
+    return value >= low && value <= high ? "" : fmt::format("{} is not a number from {:g} to {:g}", text, low, high);
+  };
+  return {check, ""};
+}
+
+/// An option that takes one of `names`, and sets `target` to the enumerator in the same place.
+template <class Enum, class Target>
+void add_choice(CLI::App& app, const std::string& option, Target& target, const std::vector<std::string>& names,
+                const std::string& help) {
+  const auto set = [&target, names](const std::string& name) {
+    target = static_cast<Enum>(std::find(names.begin(), names.end(), name) - names.begin());
+  };
+  app.add_option_function<std::string>(option, set, help)->check(CLI::IsMember(names));
+}
+
+void add_precision(CLI::App& app, std::optional<Precision>& precision, const std::string& otherwise) {
+  add_choice<Precision>(app, "--precision", precision, {"single", "double"}, "Default: " + otherwise);
+}
+
+/// A script that passes an unset variable must not get the built-in case, or lose its output.
+CLI::Option* add_file(CLI::App& app, const std::string& option, std::string& path, const std::string& help) {
+  const auto named = [](const std::string& text) { return text.empty() ? "needs a file name" : ""; };
+  return app.add_option(option, path, help)->type_name("FILE")->check(named);
+}
+
+void add_case_options(CLI::App& app, CaseOptions& options, const std::string& input_help) {
+  CLI::Option* name = app.add_option("--case", "storm: deep convection over mountains (the default)")
+                          ->type_name("NAME")
+                          ->check(CLI::IsMember({"storm"}));
+  add_file(app, "--input", options.input, input_help)->excludes(name);
+  app.add_option_function<std::string>(
+         "--grid", [&](const std::string& text) { options.grid = parse_grid(text); },
+         "With 4 to 256 levels. A file is tiled or cropped to it. Default: 193x151x50, or a file's own columns")
+      ->type_name("NXxNYxNZ");
+  app.add_option_function<double>(
+         "--dt", [&](double dt) { options.dt = dt; }, "Time step. Default: what suits the case")
+      ->type_name("SECONDS")
+      ->check(between(1e-3, 86400));
+  add_precision(app, options.precision, "double");
+  add_choice<helmholtz::Method>(app, "--solver", options.solver.method,
+                                {helmholtz::method_names.begin(), helmholtz::method_names.end()}, "Default: multigrid");
+  app.add_option("--tolerance", options.solver.tolerance, "The solver's relative residual")
+      ->capture_default_str()
+      ->check(between(1e-30, 0.1));
+  app.add_option("--max-iterations", options.solver.max_iterations, "The solver fails after this many")
+      ->capture_default_str()
+      ->check(between(1, 1e9));
+}
+
+/// The command's options have been added to `app`; the result carries the command out once they are parsed.
+using Action = std::function<int()>;
+
+Action define_run(CLI::App& app, const std::string& command_line) {
+  auto options = std::make_shared<RunOptions>();
+  options->command_line = command_line;
+  app.description("Step the coupled model, and show where the time goes.");
+  add_case_options(app, *options, "WRF output in netCDF-4, or an output of grapes");
+  app.add_option("--steps", options->steps, "With 0, --output holds the initial state")
+      ->capture_default_str()
+      ->check(between(0, 1e9));
+  add_file(app, "--output", options->output, "Write the final state as netCDF-4");
+  add_file(app, "--restart", options->restart, "Go on from an output, in its precision and with its time step")
+      ->excludes("--input")
+      ->excludes("--case");
+  add_file(app, "--json", options->json, "Save the timings");
+  return [options] { return run(*options); };
+}
+
+Action define_verify(CLI::App& app) {
+  auto options = std::make_shared<VerifyOptions>();
+  app.description("Check each module against reference answers.");
+  app.add_option("files", options->files, "Reference files. Default: those installed with the program")
+      ->type_name("FILE.h5");
+  add_precision(app, options->precision, "both");
+  return [options] { return verify(*options); };
+}
+
+Action define_bench(CLI::App& app) {
+  auto options = std::make_shared<BenchOptions>();
+  app.description("Time the modules, and verify what was timed.");
+  app.add_option("--module", options->module, "Default: the three modules")
+      ->check(CLI::IsMember({"helmholtz", "microphysics", "radiation", "step"}));
+  add_case_options(app, *options, "As for run; or FILE:GROUP to repeat the columns of a reference group");
+  add_choice<Columns>(app, "--columns", options->columns, {"all", "cloudy", "mostly-clear"},
+                      "Which columns of the group. Default: all");
+  app.add_option("--variant", "The code that run uses is the only one")
+      ->type_name("NAME")
+      ->check(CLI::IsMember({"tuned"}));
+  app.add_option("--repeat", options->repeat, "Timed calls, after one to warm up")
+      ->capture_default_str()
+      ->check(between(1, 1e6));
+  add_file(app, "--json", options->json, "Save the results, for report");
+  return [options] { return bench(*options); };
+}
+
+Action define_report(CLI::App& app) {
+  auto files = std::make_shared<std::vector<std::string>>();
+  app.description("Print the speed-up of each module over the first file.");
+  app.add_option("files", *files, "Files from --json; the first is the baseline")->type_name("FILE.json")->required();
+  return [files] { return report(*files); };
+}
+
+int dispatch(std::vector<std::string> arguments) {
+  const std::string command_line = fmt::format("grapes {}", fmt::join(arguments, " "));
+  const auto kokkos = std::stable_partition(arguments.begin(), arguments.end(),
+                                            [](const std::string& a) { return !a.starts_with("--kokkos-"); });
+  const std::vector<std::string> kokkos_arguments(kokkos, arguments.end());
+  arguments.erase(kokkos, arguments.end());
+
+  const std::string command = arguments.empty() ? "" : arguments.front();
+  CLI::App app("", "grapes " + command);
+  Action action;
+  if (command == "run") {
+    action = define_run(app, command_line);
+  } else if (command == "verify") {
+    action = define_verify(app);
+  } else if (command == "bench") {
+    action = define_bench(app);
+  } else if (command == "report") {
+    action = define_report(app);
+  } else if (command == "--version") {
+    const perf::Build build = perf::this_build();
+    fmt::print("grapes {}, {} backend, Kokkos {}, {}\n", perf::version(), build.backend, build.kokkos, build.compiler);
+    return 0;
+  } else if (command == "--help" || command == "-h") {
+    fmt::print("{}", overview);
+    return 0;
+  } else {
+    fmt::print(stderr, "{}{}", command.empty() ? "" : "grapes: no command " + perf::printable(command) + "\n\n",
+               overview);
+    return bad_input;
+  }
+
+  app.set_config("--config", "", "Read options from a file of `name = value` lines")->type_name("FILE");
+  app.allow_config_extras(CLI::config_extras_mode::error);
+  try {
+    app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend() - 1));
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : bad_input;
+  }
+  std::optional<perf::Runtime> runtime;
+  if (command != "report") runtime.emplace(kokkos_arguments);  // a report needs no GPU, whichever build makes it
+  return action();
+}
+
+int fail(const char* cause, int status) {
+  std::fflush(stdout);
+  std::fprintf(stderr, "grapes: %s\n", perf::printable(cause).c_str());
+  return status;
+}
+
+}  // namespace
+}  // namespace grapes::miniapp
+
+int main(int argc, char** argv) {
+  using namespace grapes::miniapp;
+  try {
+    return dispatch({argv + 1, argv + argc});
+  } catch (const grapes::NumericalError& error) {
+    return fail(error.what(), wrong_answer);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory", bad_input);
+  } catch (const std::exception& error) {
+    return fail(error.what(), bad_input);
+  }
+}

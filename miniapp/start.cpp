@@ -1,0 +1,114 @@
+#include "miniapp/start.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <set>
+
+#include "core/error.hpp"
+#include "io/atomic_file.hpp"
+#include "io/output.hpp"
+#include "io/wrf.hpp"
+#include "miniapp/model.hpp"
+#include "miniapp/storm.hpp"
+#include "perf/platform.hpp"
+#include "perf/table.hpp"
+
+namespace grapes::miniapp {
+namespace {
+
+namespace fs = std::filesystem;
+
+void start_from_file(const CaseOptions& options, int host_fields, Start& start) {
+  const bool resuming = !options.restart.empty();
+  const io::Hdf5Reader file(resuming ? options.restart : options.input);
+  start.origin = identify(file.path());
+  const bool own = resuming || io::is_output(file);
+  const Extent stored = own ? io::output_extent(file) : io::wrf_extent(file);
+  const Extent cells = options.grid.value_or(own ? stored : Extent{stored.nx, stored.ny, io::default_levels});
+  if (resuming && cells != stored)
+    file.fail(fmt::format("has a grid of {}, which a restart cannot change", perf::format_grid(stored)));
+  if (resuming && !options.precision) start.precision = io::output_precision(file);
+  perf::require_memory("reading " + file.path(), 28.0 * sizeof(double) * stored.nx * stored.ny * stored.nz, 0);
+  require_room(cells, options, start.precision, host_fields);
+
+  if (own && cells == stored) {
+    start.atmosphere = io::read_output(file);
+    if (!resuming) {
+      io::Weather& weather = start.atmosphere.weather;
+      weather.steps = 0, weather.seconds = 0, weather.rainfall = Array(cells.surface());
+    }
+    return;
+  }
+  io::Gridded data = own ? io::at_centres(io::read_output(file)) : io::read_wrf(file);
+  io::settle(data, file);
+  start.notes = data.notes;
+  start.atmosphere = io::build_atmosphere(*io::tile(std::move(data), cells));
+}
+
+/// The largest τNs at the ground, for buoyancy frequency N and slope s. The step is stable while it is below 1.
+double ground_stability_number(const io::Atmosphere& atmosphere) {
+  const io::Domain& d = atmosphere.domain;
+  double largest = 0;
+  for (int j = 0; j < d.grid.extent.ny; ++j) {
+    for (int i = 0; i < d.grid.extent.nx; ++i) {
+      const double h = d.terrain(i, j), dz = d.grid.centre_height(1, h) - d.grid.centre_height(0, h);
+      const double slope = std::hypot((h - d.terrain(std::max(i - 1, 0), j)) / d.grid.dx[j],
+                                      (h - d.terrain(i, std::max(j - 1, 0))) / d.grid.dy);
+      const double n2 = constants::gravity * (d.theta_ref(i, j, 1) / d.theta_ref(i, j, 0) - 1) / dz;
+      largest = std::max(largest, slope * std::sqrt(std::max(n2, 0.0)));
+    }
+  }
+  return off_centring * atmosphere.dt * largest;
+}
+
+}  // namespace
+
+std::string identify(const std::string& path) {
+  return fmt::format("{} ({} bytes)", fs::path(path).filename().string(), fs::file_size(path));
+}
+
+void require_room(Extent cells, const CaseOptions& options, Precision precision, int host_fields) {
+  if (cells.nz < 4 || cells.nz > 256) throw InputError(fmt::format("a grid takes 4 to 256 levels, not {}", cells.nz));
+  // Fields in the working precision, and further bytes for each cell.
+  constexpr std::array solver_fields = {8, 25, 21}, solver_bytes = {54, 0, 520}, solver_host_bytes = {0, 0, 650};
+  constexpr int model_fields = 54, setup_bytes = 24;
+  const int method = static_cast<int>(options.solver.method);
+  const double bytes_per_point =
+      (model_fields + solver_fields[method]) * by_precision(precision, 4, 8) + setup_bytes + solver_bytes[method];
+  const double points = (cells.nx + 24.0) * (cells.ny + 3.0) * (cells.nz + 2.0);  // with halos and padding
+  const double cell_count = 1.0 * cells.nx * cells.ny * cells.nz;
+  const std::string what = "a grid of " + perf::format_grid(cells);
+  perf::require_memory(what, cell_count * (8.0 * host_fields + solver_host_bytes[method]), points * bytes_per_point);
+}
+
+void require_outputs(const std::vector<std::string>& outputs, const std::string& input) {
+  std::set<fs::path> taken;
+  if (!input.empty()) taken.insert(fs::weakly_canonical(fs::absolute(input)));
+  for (const std::string& path : outputs) {
+    if (path.empty()) continue;
+    io::require_writable(path);
+    if (!taken.insert(fs::weakly_canonical(fs::absolute(path))).second) {
+      throw InputError(path + ": is also the input or another output, and would be overwritten");
+    }
+  }
+}
+
+Start prepare(const CaseOptions& options, int host_fields) {
+  Start start{.precision = options.precision.value_or(Precision::double_), .origin = "storm"};
+  if (options.input.empty() && options.restart.empty()) {
+    const Extent cells = options.grid.value_or(default_grid);
+    require_room(cells, options, start.precision, host_fields);
+    start.atmosphere = io::build_atmosphere(*storm(cells));
+  } else {
+    start_from_file(options, host_fields, start);
+  }
+  start.atmosphere.dt = options.dt.value_or(start.atmosphere.dt);
+  if (const double number = ground_stability_number(start.atmosphere); number > 1) {
+    start.notes.push_back(
+        fmt::format("warning: over this terrain a step above {:.0f} s may be unstable", start.atmosphere.dt / number));
+  }
+  return start;
+}
+
+}  // namespace grapes::miniapp

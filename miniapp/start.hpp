@@ -1,0 +1,32 @@
+// From the options of a command to a checked initial state on the host.
+#pragma once
+
+#include "io/atmosphere.hpp"
+#include "miniapp/commands.hpp"
+
+namespace grapes::miniapp {
+
+inline constexpr Extent default_grid{193, 151, 50};
+
+struct Start {
+  io::Atmosphere atmosphere;
+  Precision precision = Precision::double_;
+  std::string origin;              ///< the case, or the file's name and size: what tells one input from another
+  std::vector<std::string> notes;  ///< what was filled in or clipped
+};
+
+/// Refuses a grid that would not fit in memory before it builds anything. `host_fields` is the most 3-D arrays that the
+/// command will hold on the host at one time.
+Start prepare(const CaseOptions& options, int host_fields);
+
+/// Throws InputError unless a model, or any one module, fits on `cells`.
+void require_room(Extent cells, const CaseOptions& options, Precision precision, int host_fields);
+
+/// A file's name and size.
+std::string identify(const std::string& path);
+
+/// Throws InputError unless each of `outputs` that is not empty can be written, without replacing another of them or
+/// `input`.
+void require_outputs(const std::vector<std::string>& outputs, const std::string& input);
+
+}  // namespace grapes::miniapp

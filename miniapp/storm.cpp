@@ -1,0 +1,118 @@
+#include "miniapp/storm.hpp"
+
+#include <algorithm>
+
+namespace grapes::miniapp {
+namespace {
+
+using namespace constants;
+
+/// A repeatable number in [-1, 1] for each column and `stream` (the SplitMix64 finaliser).
+double noise(int i, int j, int stream) {
+  std::uint64_t x = (static_cast<std::uint64_t>(j) << 32 | i) * 8 + stream + 0x9e3779b97f4a7c15;
+  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
+  x = (x ^ x >> 27) * 0x94d049bb133111eb;
+  return static_cast<double>((x ^ x >> 31) >> 11) * 0x1p-52 - 1;
+}
+
+/// A parabola that is 1 midway between `base` and `top`, and 0 outside them.
+double bump(double z, double base, double top) {
+  return z > base && z < top ? 4 * (z - base) * (top - z) / ((top - base) * (top - base)) : 0;
+}
+
+/// Weisman and Klemp's (1982) sounding, with a rise of θ that is quadratic so that its pressure has a closed form.
+struct Background {
+  double theta, exner;
+
+  explicit Background(double z) {
+    constexpr double tropopause = 12000, ground = 300, aloft = 343, linear = 2.4e-3;
+    constexpr double quadratic = (aloft - ground - linear * tropopause) / (tropopause * tropopause);
+    const auto at = [](double height) { return ground + height * (linear + quadratic * height); };
+    const double depth = std::min(z, tropopause);
+    theta = at(depth);
+    exner = 1 - gravity / cp_dry * depth / 6 * (1 / ground + 4 / at(depth / 2) + 1 / theta);  // Simpson's rule
+    if (z > tropopause) {
+      const double growth = std::exp(gravity * (z - tropopause) / (cp_dry * theta * exner));
+      theta *= growth, exner /= growth;
+    }
+  }
+};
+
+/// Tetens's formula, over water or over ice.
+double saturation(double t, double p, bool ice) {
+  const double e = 610.78 * std::exp((ice ? 21.875 : 17.27) * (t - freezing_point) / (t - (ice ? 7.66 : 35.86)));
+  return r_dry / r_vapour * e / (p - e);
+}
+
+class Storm final : public io::Source {
+ public:
+  explicit Storm(Extent cells) : cells_(cells) {}
+
+  [[nodiscard]] Grid grid() const override {
+    constexpr double spacing = 0.03, centre = 30, widest = 100;
+    const double dlat = std::min(spacing, widest / cells_.ny);
+    return Grid::regional(cells_.nx, cells_.ny, stretched_levels(cells_.nz, io::model_lid),
+                          centre - dlat * cells_.ny / 2, spacing, dlat);
+  }
+
+  [[nodiscard]] double time_step() const override { return 30; }
+
+  [[nodiscard]] io::Ground ground(int i, int j) const override {
+    const double height = terrain(i, j);
+    const Background air(height);
+    return {height, air.exner, air.theta * air.exner + 1.5 + noise(i, j, 1), 0.96 + 0.02 * noise(i, j, 2)};
+  }
+
+  void column(int i, int j, std::span<const double> heights, std::span<io::Air> air) const override {
+    const double ground = terrain(i, j);
+    // From 0 under a thin anvil to 1 in the core of a cell.
+    const double cells =
+        std::sin(0.21 * i + 1.5 * std::sin(0.047 * j) + 1) * std::sin(0.17 * j + 1.2 * std::sin(0.059 * i) + 1);
+    const double vigour = std::clamp(0.5 + 0.45 * cells + 0.04 * noise(i, j, 3), 0.0, 1.0);
+    const auto beyond = [&](double threshold) { return std::max(vigour - threshold, 0.0) / (1 - threshold); };
+    const double cloud_base = ground + 900, cloud_top = std::max(cloud_base + 1500, 5000 + 4500 * vigour);
+    const double gust_u = noise(i, j, 4), gust_v = noise(i, j, 5), warmth = 0.1 * noise(i, j, 6);
+
+    for (std::size_t n = 0; n < heights.size(); ++n) {
+      const double z = heights[n], core = beyond(0.5) * bump(z, cloud_base, 13000), shear = z / (std::abs(z) + 5000);
+      const double boundary_layer = std::clamp(1 - (z - ground) / 1500, 0.0, 1.0);
+      const Background background(z);
+      io::Air& here = air[n];
+      here.theta =
+          background.theta + 1.5 * core + boundary_layer * (warmth - 2 * beyond(0.3));  // a cold pool under the rain
+      here.u = 3 + 22 * shear + 0.5 * gust_u * boundary_layer;
+      here.v = 2 + 4 * shear + 3 * cells * (boundary_layer - core) + 0.5 * gust_v * boundary_layer;
+      here.w = 3 * core;
+      here.water[io::cloud_water] = 1.4e-3 * beyond(0.3) * bump(z, cloud_base, cloud_top);
+      here.water[io::cloud_ice] = (3e-5 + 2e-4 * vigour) * bump(z, 6500, 12000 + 2000 * vigour);
+      here.water[io::rain] = 3e-3 * beyond(0.25) * bump(z, -3000, 5500);
+      here.water[io::snow] = (1e-4 + 1e-3 * vigour) * bump(z, 3200, 11500);
+      here.water[io::graupel] = 3.5e-3 * beyond(0.55) * bump(z, 2500, 11000);
+
+      const double t = here.theta * background.exner;
+      const double p = reference_pressure * std::pow(background.exner, cp_dry / r_dry);
+      const bool liquid = here.water[io::cloud_water] > 0, frozen = t < freezing_point;
+      const double humidity =
+          liquid ? 1.002
+                 : (frozen && here.water[io::cloud_ice] + here.water[io::snow] > 0 ? 0.93 + 0.16 * vigour : 0.75);
+      here.water[io::vapour] = humidity * saturation(t, p, frozen && !liquid);
+      if (z > 14000) here.water[io::vapour] = std::min(here.water[io::vapour], 4e-6);
+    }
+  }
+
+ private:
+  /// Ranges up to 5.5 km, cut by ridges whose slopes reach 0.5.
+  static double terrain(int i, int j) {
+    const double range = std::pow(0.5 + 0.5 * std::sin(0.031 * i + 0.4) * std::cos(0.023 * j - 0.9), 2);
+    const double ridges = std::sin(0.93 * i + 0.35 * j + 2 * std::sin(0.11 * j)) * std::cos(0.41 * j - 0.19 * i);
+    return 50 + range * (3900 + 1450 * ridges) + 40 * noise(i, j, 0);
+  }
+
+  Extent cells_;
+};
+
+}  // namespace
+
+std::unique_ptr<io::Source> storm(Extent cells) { return std::make_unique<Storm>(cells); }
+
+}  // namespace grapes::miniapp

@@ -1,0 +1,171 @@
+// How kernels are launched: every policy, tile and loop order of the program is chosen here.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "core/array.hpp"
+#include "core/backend.hpp"
+
+namespace grapes {
+
+constexpr int divide_up(std::int64_t a, std::int64_t b) { return static_cast<int>((a + b - 1) / b); }
+
+/// Threads in a GPU block.
+inline constexpr int block_size = 128;
+
+/// Runs `kernel(a, b, c)` over a box, with `a` fastest. On a GPU a block is `width` by 128/`width` threads, and the
+/// compiler keeps registers low enough for `Blocks` of them to share a multiprocessor.
+template <int Blocks = 8, class Kernel>
+void launch(const char* label, Extent box, const Kernel& kernel, int width = block_size) {
+  using Order = Kokkos::Rank<3, Kokkos::Iterate::Left, Kokkos::Iterate::Left>;
+  using Policy = Kokkos::MDRangePolicy<Device, Order, Kokkos::IndexType<int>, Kokkos::LaunchBounds<block_size, Blocks>>;
+  const Policy policy({0, 0, 0}, {box.nx, box.ny, box.nz}, {on_gpu ? width : 1, on_gpu ? block_size / width : 1, 1});
+  // "Light weight" passes the functor as a kernel argument. Otherwise one over 512 bytes goes through constant memory,
+  // and each launch waits for the one before.
+  Kokkos::parallel_for(
+      label, Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight), kernel);
+}
+
+/// Runs `kernel(task, worker)` on a CPU for tasks of uneven cost. Threads that run at one time have different
+/// `worker` numbers, all below `workers()`, with which they find their scratch.
+template <class Kernel>
+void for_each_task(const char* label, int tasks, int chunk, const Kernel& kernel) {
+  const Kokkos::Experimental::UniqueToken<Host> token;
+  const auto run = [&](int task) GRAPES_FLATTEN {
+    [[maybe_unused]] const FlushSubnormals flush;
+    const int worker = token.acquire();
+    kernel(task, worker);
+    token.release(worker);
+  };
+  using Policy = Kokkos::RangePolicy<Host, Kokkos::Schedule<Kokkos::Dynamic>>;
+  Kokkos::parallel_for(label, Policy(0, tasks, Kokkos::ChunkSize(chunk)), run);
+}
+
+inline int workers() { return Kokkos::Experimental::UniqueToken<Host>().size(); }
+
+/// The columns `first` <= i < `last` of row j that one thread owns: a single one on a GPU, and a long run on a CPU,
+/// where the loop over it is innermost and becomes vector instructions.
+struct Strip {
+  static constexpr int max_width = on_gpu ? 1 : 1024;
+  int first, last, j;
+  int number;  ///< counts the strips of a launch from 0
+
+  /// Calls `body(i)` for each column. The calls must not depend on each other.
+  template <class Body>
+  GRAPES_INLINE void each(const Body& body) const {
+#if GRAPES_GPU
+    body(first);
+#else
+    GRAPES_INDEPENDENT_ITERATIONS
+    for (int i = first; i < last; ++i) body(i);
+#endif
+  }
+
+  /// The sum of `term(i)` over the columns.
+  template <class Term>
+  [[nodiscard]] GRAPES_INLINE double sum(const Term& term) const {
+#if GRAPES_GPU
+    return term(first);
+#else
+    double total = 0;
+#pragma omp simd reduction(+ : total)
+    for (int i = first; i < last; ++i) total += term(i);
+    return total;
+#endif
+  }
+
+  /// A recurrence along each column: `carry = advance(i, k, fetch(i, k), carry)`, from 0, over `levels` levels upward
+  /// (`Step` 1) or downward (-1). `fetch` does the loads, so that a GPU can have several levels of them in flight.
+  template <int Step, class T, class Fetch, class Advance>
+  GRAPES_INLINE void recur(int levels, const Fetch& fetch, const Advance& advance) const {
+    const auto level = [&](int n) { return Step > 0 ? n : levels - 1 - n; };
+    T carry[max_width];
+    each([&](int i) { carry[i - first] = 0; });
+    int n = 0;
+    if constexpr (on_gpu) {
+      constexpr int batch = 5;
+      for (; n + batch <= levels; n += batch) {
+        decltype(fetch(0, 0)) terms[batch];
+        GRAPES_UNROLL(5)
+        for (int b = 0; b < batch; ++b) terms[b] = fetch(first, level(n + b));
+        GRAPES_UNROLL(5)
+        for (int b = 0; b < batch; ++b) carry[0] = advance(first, level(n + b), terms[b], carry[0]);
+      }
+    }
+    for (; n < levels; ++n) {
+      const int k = level(n);
+      each([&](int i) { carry[i - first] = advance(i, k, fetch(i, k), carry[i - first]); });
+    }
+  }
+};
+
+/// How the rows of a grid are cut into strips.
+struct Strips {
+  int nx, width, per_row;
+
+  explicit Strips(Extent extent) : nx(extent.nx) {
+    const int widest =
+        std::min(extent.ny < 16 ? 64 : Strip::max_width, +Strip::max_width);  // thin grids need threads too
+    const int line = std::min(widest, 16);
+    width = divide_up(divide_up(nx, divide_up(nx, widest)), line) * line;
+    per_row = divide_up(nx, width);
+  }
+
+  GRAPES_INLINE Strip operator()(int n, int j) const {
+    if constexpr (on_gpu) return {n, n + 1, j, j * per_row + n};
+    return {n * width, (n + 1) * width < nx ? (n + 1) * width : nx, j, j * per_row + n};
+  }
+};
+
+namespace detail {
+
+template <class Kernel>
+struct OverStrips {
+  Kernel kernel;
+  Strips strips;
+
+  GRAPES_FLATTEN KOKKOS_FUNCTION void operator()(int n, int j, int /*unused*/) const {
+    [[maybe_unused]] const FlushSubnormals flush;
+    kernel(strips(n, j));
+  }
+};
+
+template <class Kernel>
+struct OverCells {
+  Kernel kernel;
+  Strips strips;
+  int nz, run;  // a thread takes `run` levels
+
+  GRAPES_FLATTEN KOKKOS_FUNCTION void operator()(int n, int j, int part) const {
+    [[maybe_unused]] const FlushSubnormals flush;
+    const int end = (part + 1) * run < nz ? (part + 1) * run : nz;
+    for (int k = part * run; k < end; ++k) strips(n, j).each([&](int i) { kernel(i, j, k); });
+  }
+};
+
+/// Blocks of 32 by 4 columns share their north-south neighbours in the cache, and waste little at the end of a row.
+inline int block_width(Extent extent) { return extent.ny >= 4 ? 32 : block_size; }
+
+}  // namespace detail
+
+/// Runs `kernel(strip)` over the columns of `extent`.
+template <int Blocks = 8, class Kernel>
+void for_each_strip(const char* label, Extent extent, const Kernel& kernel) {
+  const Strips strips(extent);
+  launch<Blocks>(label, {strips.per_row, extent.ny, 1}, detail::OverStrips<Kernel>{kernel, strips},
+                 detail::block_width(extent));
+}
+
+/// Runs `kernel(i, j, k)` over `extent`. The calls must not depend on each other.
+template <int Blocks = 8, class Kernel>
+void for_each_cell(const char* label, Extent extent, const Kernel& kernel) {
+  constexpr std::int64_t threads_to_fill_a_gpu = 1'000'000;
+  const int parts = on_gpu ? std::min(divide_up(threads_to_fill_a_gpu, extent.columns()), extent.nz) : 1;
+  const int run = divide_up(extent.nz, parts);
+  const Strips strips(extent);
+  launch<Blocks>(label, {strips.per_row, extent.ny, divide_up(extent.nz, run)},
+                 detail::OverCells<Kernel>{kernel, strips, extent.nz, run}, detail::block_width(extent));
+}
+
+}  // namespace grapes

@@ -1,0 +1,29 @@
+#include "core/sums.hpp"
+
+namespace grapes {
+namespace {
+
+struct AddShares {
+  using value_type = double[];
+  int value_count;
+  Kokkos::View<const double**, Kokkos::LayoutLeft, Device> shares;
+
+  KOKKOS_FUNCTION void operator()(int strip, double* totals) const {
+    for (int n = 0; n < value_count; ++n) totals[n] += shares(strip, n);
+  }
+};
+
+}  // namespace
+
+Sums::Sums(const std::string& label, Extent extent, int count)
+    : shares_(label, static_cast<std::size_t>(Strips(extent).per_row) * extent.ny, count) {}
+
+Sums::Totals Sums::totals(int count) const {
+  Totals result{};
+  Kokkos::parallel_reduce("core::sum", Kokkos::RangePolicy<Device>(0, shares_.extent_int(0)), AddShares{count, shares_},
+                          Kokkos::View<double*, Kokkos::HostSpace>(result.data(), count));
+  fence();
+  return result;
+}
+
+}  // namespace grapes

@@ -1,0 +1,30 @@
+// Sums over the grid that a kernel forms while it does other work.
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "core/launch.hpp"
+
+namespace grapes {
+
+/// Each strip stores its own share, and a flat reduction adds the shares: a reduction over an MDRange is four times
+/// slower on a GPU. The order of additions is fixed for a given build and thread count.
+class Sums {
+ public:
+  static constexpr int capacity = 12;
+  using Totals = std::array<double, capacity>;
+
+  Sums(const std::string& label, Extent extent, int count);
+
+  /// The share of `strip` in sum n.
+  GRAPES_INLINE double& operator()(const Strip& strip, int n) const { return shares_(strip.number, n); }
+
+  /// The first `count` sums. The host waits for the device here.
+  [[nodiscard]] Totals totals(int count) const;
+
+ private:
+  Kokkos::View<double**, Kokkos::LayoutLeft, Device> shares_;
+};
+
+}  // namespace grapes

@@ -1,0 +1,135 @@
+#include "helmholtz/helmholtz.hpp"
+
+#include "helmholtz/elimination.hpp"
+#include "helmholtz/gcr.hpp"
+
+namespace grapes::helmholtz {
+namespace {
+
+template <class Real>
+void check_fields(const Variables<Real>& x, Extent cells) {
+  const std::pair<const char*, const Layout&> fields[] = {{"u", x.u.layout()},
+                                                          {"v", x.v.layout()},
+                                                          {"w", x.w.layout()},
+                                                          {"theta", x.theta.layout()},
+                                                          {"pi", x.pi.layout()}};
+  for (const auto& [name, layout] : fields) {
+    require_extent(name, layout, cells);
+    if (layout.halo < 1) throw InputError(fmt::format("helmholtz: the field {} needs a halo", name));
+  }
+}
+
+template <class Real>
+void check_fields(const Variables<Real>& in, const Variables<Real>& out, Extent cells) {
+  check_fields(in, cells);
+  check_fields(out, cells);
+  if (in.pi.address(0, 0) == out.pi.address(0, 0)) throw InputError("helmholtz: the result cannot overwrite the input");
+}
+
+template <class Real>
+struct Residual {
+  Operator<Real> a;
+  ConstField<Real> b, pi;
+
+  GRAPES_INLINE Real operator()(int i, int j, int k) const { return b(i, j, k) - a(pi, i, j, k); }
+};
+
+template <class Real>
+struct Add {
+  ConstField<Real> from;
+  Field<Real> to;
+
+  GRAPES_INLINE void operator()(int i, int j, int k) const { to(i, j, k) += from(i, j, k); }
+};
+
+}  // namespace
+
+template <class Real>
+void add(const Variables<Real>& increment, const Variables<Real>& x) {
+  const Extent cells = x.pi.layout().cells;
+  check_fields(increment, x, cells);
+  const auto add_field = [](Extent points, const ConstField<Real>& from, const Field<Real>& to) {
+    for_each_cell("helmholtz::add", points, Add<Real>{from, to});
+  };
+  add_field(cells.x_faces(), increment.u, x.u);
+  add_field(cells.y_faces(), increment.v, x.v);
+  add_field(cells.interfaces(), increment.w, x.w);
+  add_field(cells.interfaces(), increment.theta, x.theta);
+  add_field(cells, increment.pi, x.pi);
+}
+
+template <class Real>
+struct Helmholtz<Real>::Workspace {
+  Operator<Real> a;
+  Elimination<Real> elimination;
+  std::unique_ptr<Solver<Real>> solver;
+  Field<Real> b;
+  Sums sums;
+
+  Workspace(const Setup& setup, const Options& options)
+      : a(setup),
+        elimination(a),
+        solver(options.method == Method::gcr_ilu ? make_ilu_solver(a, options) : make_matrix_free_solver(a, options)),
+        b("helmholtz::b", Layout::volume(a.cells)),
+        sums("helmholtz::sums", a.cells, 1) {}
+};
+
+template <class Real>
+Helmholtz<Real>::Helmholtz(const Setup& setup, Options options) {
+  if (!(options.tolerance > 0 && options.tolerance < 1) || options.max_iterations < 1) {
+    throw InputError("helmholtz: the tolerance must lie between 0 and 1, and the iteration limit be positive");
+  }
+  workspace_ = std::make_unique<Workspace>(setup, options);
+}
+
+template <class Real>
+Helmholtz<Real>::~Helmholtz() = default;
+
+template <class Real>
+Convergence Helmholtz<Real>::solve(const Variables<Real>& r, const Variables<Real>& x) {
+  const Workspace& w = *workspace_;
+  check_fields(r, x, w.a.cells);
+  w.elimination.right_hand_side(r, x, w.b);
+  const Convergence convergence = w.solver->solve(w.b, x.pi);
+  w.elimination.back_substitute(r, x);
+  return convergence;
+}
+
+template <class Real>
+void Helmholtz<Real>::tendency(const Variables<Real>& x, double factor, const Variables<Real>& result) {
+  check_fields(x, result, workspace_->a.cells);
+  workspace_->elimination.tendency(x, static_cast<Real>(factor), result);
+}
+
+template <class Real>
+void Helmholtz<Real>::follow_terrain(const Variables<Real>& x) const {
+  check_fields(x, workspace_->a.cells);
+  workspace_->elimination.follow_terrain(x);
+}
+
+template <class Real>
+double Helmholtz<Real>::true_residual(const Variables<Real>& x) const {
+  const Workspace& w = *workspace_;
+  check_fields(x, w.a.cells);
+  const double residual = sum_of_squares("helmholtz::residual", w.a.cells, w.sums, Residual<Real>{w.a, w.b, x.pi});
+  return residual == 0
+             ? 0
+             : std::sqrt(residual / sum_of_squares("helmholtz::norm", w.a.cells, w.sums, ConstField<Real>(w.b)));
+}
+
+template <class Real>
+const Field<Real>& Helmholtz<Real>::right_hand_side() const {
+  return workspace_->b;
+}
+
+template <class Real>
+Array Helmholtz<Real>::coefficients(int s) const {
+  return workspace_->a.coefficients(s);
+}
+
+template void add(const Variables<float>&, const Variables<float>&);
+template void add(const Variables<double>&, const Variables<double>&);
+template class Helmholtz<float>;
+template class Helmholtz<double>;
+
+}  // namespace grapes::helmholtz

@@ -1,0 +1,11 @@
+// The options of the microphysics. Needs no Kokkos.
+#pragma once
+
+namespace grapes::microphysics {
+
+struct Options {
+  bool hail = false;       ///< the third precipitating class is hail rather than graupel
+  bool rain_flush = true;  ///< zero the rounding residues of used-up rain, which the next step would amplify
+};
+
+}  // namespace grapes::microphysics

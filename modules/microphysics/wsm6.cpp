@@ -1,0 +1,98 @@
+#include "microphysics/wsm6.hpp"
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+#include "microphysics/diagnostics.hpp"
+#include "microphysics/drivers.hpp"
+
+namespace grapes::microphysics {
+namespace {
+
+template <class Real>
+void check_fields(const State<Real>& s, const Air<Real>& air, Extent cells) {
+  const std::pair<const char*, const Layout&> fields[] = {
+      {"t", s.t.layout()},   {"qv", s.qv.layout()},  {"qc", s.qc.layout()}, {"qi", s.qi.layout()},
+      {"qr", s.qr.layout()}, {"qs", s.qs.layout()},  {"qg", s.qg.layout()}, {"rho", air.rho.layout()},
+      {"p", air.p.layout()}, {"dz", air.dz.layout()}};
+  for (const auto& [name, layout] : fields) {
+    require_extent(name, layout, cells);
+    if (layout.halo != s.t.layout().halo) throw InputError(fmt::format("the fields {} and t differ in halo", name));
+  }
+}
+
+/// Moves the amounts in `landed` to the caller's fields, which leaves them zero for the next call.
+template <class Real>
+void report_precipitation(Extent cells, const LandedFields<Real>& landed, const Precipitation<Real>& out) {
+  for_each_cell(
+      "wsm6::precipitation", cells.surface(), KOKKOS_LAMBDA(int i, int j, int) {
+        const Real snow = landed.snow(i, j) + landed.ice(i, j), graupel = landed.graupel(i, j);
+        const Real total = landed.rain(i, j) + snow + graupel;
+        out.total(i, j) = total;
+        out.snow(i, j) = snow;
+        out.graupel(i, j) = graupel;
+        out.frozen_fraction(i, j) = (snow + graupel) / (total + Real(1e-12));
+        landed.ice(i, j) = landed.rain(i, j) = landed.snow(i, j) = landed.graupel(i, j) = 0;
+      });
+}
+
+}  // namespace
+
+template <class Real>
+struct Wsm6<Real>::Workspace {
+  Survey<Real> survey;
+  std::conditional_t<on_gpu, StageDriver<Real>, PackDriver<Real>> driver;
+  LandedFields<Real> landed;
+
+  Workspace(Extent cells, const Layout& surface)
+      : survey(cells),
+        driver(cells),
+        landed{{"wsm6::landed_ice", surface},
+               {"wsm6::landed_rain", surface},
+               {"wsm6::landed_snow", surface},
+               {"wsm6::landed_graupel", surface}} {}
+};
+
+template <class Real>
+Wsm6<Real>::Wsm6(Extent cells, Options options) : cells_(cells), options_(options) {
+  if (cells.nz < 4 || cells.nz > 256) throw InputError(fmt::format("WSM6 takes 4 to 256 levels, not {}", cells.nz));
+  workspace_ = std::make_unique<Workspace>(cells, Layout::surface(cells));
+}
+
+template <class Real>
+Wsm6<Real>::~Wsm6() = default;
+
+template <class Real>
+void Wsm6<Real>::step(const State<Real>& state, const Air<Real>& air, double dt, const Precipitation<Real>& fallen) {
+  if (!(dt > 0 && dt <= constants::seconds_per_day)) {
+    throw InputError(fmt::format("WSM6 takes a step of more than 0 and at most 86400 s, not {}", dt));
+  }
+  check_fields(state, air, cells_);
+  for (const Field<Real>* field : {&fallen.total, &fallen.snow, &fallen.graupel, &fallen.frozen_fraction}) {
+    require_extent("for precipitation", field->layout(), cells_.surface());
+  }
+  const int count = std::max(1, static_cast<int>(std::lround(dt / 120)));
+  const SubStep<Real> first{
+      Hydrometeors<Real>(options_.hail), static_cast<Real>(dt / count), cells_.nz, 0, count, options_.rain_flush};
+  const Fields<Real> fields(state, air);
+
+  workspace_->survey.run(fields, cells_);
+  workspace_->driver.run(fields, workspace_->survey, first, workspace_->landed);
+  report_precipitation(cells_, workspace_->landed, fallen);
+}
+
+template <class Real>
+void Wsm6<Real>::diagnose(const State<Real>& state, const Air<Real>& air, const Diagnostics<Real>& diagnostics) const {
+  check_fields(state, air, cells_);
+  for (const Field<Real>* field :
+       {&diagnostics.re_cloud, &diagnostics.re_ice, &diagnostics.re_snow, &diagnostics.dbz}) {
+    if (field->present()) require_extent("for a diagnostic", field->layout(), cells_);
+  }
+  for_each_strip("wsm6::diagnostics", cells_,
+                 Diagnose<Real>{state, air, diagnostics, Hydrometeors<Real>(options_.hail)});
+}
+
+template class Wsm6<float>;
+template class Wsm6<double>;
+
+}  // namespace grapes::microphysics

@@ -1,0 +1,28 @@
+// The Kokkos runtime, and what this program was built for and is running on.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "perf/results.hpp"
+
+namespace grapes::perf {
+
+/// Keeps Kokkos initialised while it lives.
+class Runtime {
+ public:
+  /// `arguments` are the --kokkos-* options.
+  explicit Runtime(std::vector<std::string> arguments = {});
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  ~Runtime();
+};
+
+const char* version();
+Build this_build();
+Machine this_machine();
+
+/// Throws InputError, naming `what`, unless that many more bytes are free. On a CPU the host provides both amounts.
+void require_memory(const std::string& what, double host_bytes, double device_bytes);
+
+}  // namespace grapes::perf

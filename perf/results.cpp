@@ -1,0 +1,93 @@
+#include "perf/results.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "core/error.hpp"
+
+namespace grapes::perf {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Result read_result(const Json& json) {
+  const Json &grid = json.at("grid"), &seconds = json.at("seconds");
+  Result result{.module = json.at("module"),
+                .variant = json.at("variant"),
+                .precision = json.at("precision"),
+                .grid = {grid.at(0), grid.at(1), grid.at(2)},
+                .work = json.value("work", ""),
+                .solver = json.value("solver", ""),
+                .seconds = {seconds.at("median"), seconds.at("min"), seconds.at("max")},
+                .setup_seconds = json.value("setup_seconds", 0.0),
+                .transfer_seconds = json.value("transfer_seconds", 0.0),
+                .verified = json.at("verified"),
+                .iterations = json.value("iterations", 0),
+                .residual = json.value("residual", 0.0)};
+  if (result.seconds.median <= 0) throw InputError(fmt::format("the median time of {} is not positive", result.module));
+  return result;
+}
+
+}  // namespace
+
+Spread Spread::of(std::vector<double> samples) {
+  std::sort(samples.begin(), samples.end());
+  return {(samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2, samples.front(), samples.back()};
+}
+
+std::string to_json(const Results& results) {
+  const Build& build = results.build;
+  const Machine& machine = results.machine;
+  Json json{
+      {"format", results_format},
+      {"build",
+       {{"backend", build.backend}, {"kokkos", build.kokkos}, {"compiler", build.compiler}, {"flags", build.flags}}},
+      {"machine", {{"device", machine.device}, {"threads", machine.threads}, {"ranks", machine.ranks}}},
+      {"results", Json::array()}};
+  for (const Result& r : results.results) {
+    json["results"].push_back(
+        {{"module", r.module},
+         {"variant", r.variant},
+         {"precision", r.precision},
+         {"grid", {r.grid.nx, r.grid.ny, r.grid.nz}},
+         {"work", r.work},
+         {"solver", r.solver},
+         {"seconds", {{"median", r.seconds.median}, {"min", r.seconds.min}, {"max", r.seconds.max}}},
+         {"setup_seconds", r.setup_seconds},
+         {"transfer_seconds", r.transfer_seconds},
+         {"verified", r.verified},
+         {"iterations", r.iterations},
+         {"residual", r.residual}});
+  }
+  return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Results read_results(const std::string& path) {
+  if (std::filesystem::is_directory(path)) throw InputError(path + ": is a folder");
+  std::ifstream file(path);
+  if (!file) throw InputError(fmt::format("{}: cannot be opened: {}", path, std::strerror(errno)));
+  try {
+    const Json json = Json::parse(file);
+    if (json.at("format") != results_format) {
+      throw InputError(
+          fmt::format("it has format {}, but this grapes reads format {}", json.at("format").dump(), results_format));
+    }
+    const Json &build = json.at("build"), &machine = json.at("machine");
+    Results results{
+        {build.at("backend"), build.value("kokkos", ""), build.value("compiler", ""), build.value("flags", "")},
+        {machine.at("device"), machine.at("threads"), machine.value("ranks", 1)}};
+    for (const Json& result : json.at("results")) results.results.push_back(read_result(result));
+    if (results.results.empty()) throw InputError("it holds no timings");
+    return results;
+  } catch (const std::exception& error) {
+    throw InputError(fmt::format("{}: cannot be used as a results file: {}", path, error.what()));
+  }
+}
+
+}  // namespace grapes::perf

@@ -1,0 +1,49 @@
+// One call of a module, described on the host. References, benchmarks and tests all take this form.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "core/grid.hpp"
+#include "helmholtz/options.hpp"
+#include "microphysics/options.hpp"
+#include "radiation/options.hpp"
+
+namespace grapes::verification {
+
+/// Arrays by the names that the reference files give them.
+using Arrays = std::map<std::string, Array>;
+
+struct MicrophysicsProblem {
+  Arrays in;  ///< t qv qc qi qr qs qg rho p dz
+  double dt = 0;
+  microphysics::Options options;
+
+  [[nodiscard]] Extent cells() const { return in.at("t").extent; }
+};
+
+struct RadiationProblem {
+  Arrays in;                              ///< named as in radiation::Inputs
+  std::map<std::string, double> uniform;  ///< the gases that have one value throughout
+  radiation::Options options;
+  bool spectra = false;  ///< also give the results for each g-point
+
+  [[nodiscard]] Extent cells() const { return in.at("p_lay").extent; }
+};
+
+struct HelmholtzProblem {
+  Grid grid;
+  Array terrain, theta_ref, exner_ref;
+  double dt = 0, alpha = 0.55;
+  std::vector<double> sponge;
+  Arrays in;  ///< R: u v w theta pi
+  helmholtz::Options options;
+
+  [[nodiscard]] Extent cells() const { return grid.extent; }
+};
+
+/// `nx` by `ny` columns, of which number n, counted i first, is column `source(n)` of `arrays`.
+Arrays pick_columns(const Arrays& arrays, int nx, int ny, const std::function<std::int64_t(std::int64_t)>& source);
+
+}  // namespace grapes::verification
