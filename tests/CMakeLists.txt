@@ -1,0 +1,24 @@
+find_package(GTest REQUIRED)
+
+# Tests that launch kernels of their own.
+add_library(grapes_kernel_tests OBJECT core/fast_math_test.cpp core/field_test.cpp microphysics/processes_test.cpp
+            miniapp/residency_test.cpp)
+target_link_libraries(grapes_kernel_tests PRIVATE grapes::core grapes_commands GTest::gtest)
+
+add_executable(grapes_tests main.cpp support.cpp helmholtz/helmholtz_test.cpp io/files_test.cpp
+               microphysics/wsm6_test.cpp miniapp/commands_test.cpp miniapp/model_test.cpp perf/report_test.cpp
+               radiation/rrtm_test.cpp)
+target_link_libraries(grapes_tests PRIVATE grapes_kernel_tests grapes_commands GTest::gtest)
+add_dependencies(grapes_tests grapes)
+
+foreach(suite Core Helmholtz Microphysics Radiation Files Report Model Commands)
+  add_test(NAME ${suite} COMMAND grapes_tests --gtest_filter=${suite}*)
+endforeach()
+if(GRAPES_BACKEND STREQUAL OpenMP)
+  add_test(NAME ThreeThreads COMMAND grapes_tests --gtest_filter=Core*:Microphysics*:Radiation*:Model*)
+  set_tests_properties(ThreeThreads PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive")
+endif()
+
+# These read the folder that GRAPES_TEST_DATA names.
+add_test(NAME External COMMAND grapes_tests --gtest_filter=External*)
+set_tests_properties(External PROPERTIES SKIP_REGULAR_EXPRESSION "GRAPES_TEST_DATA is not set")
