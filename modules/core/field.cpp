@@ -57,11 +57,15 @@ void require_extent(const char* name, const Layout& layout, Extent cells) {
 
 template <class T>
 Buffer<T> allocate(const std::string& label, std::size_t size) {
-  const Buffer<T> data(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), size);
+  Buffer<T> data(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), size);
   ask_for_huge_pages(data.data(), size * sizeof(T));
-  Kokkos::parallel_for(
-      "core::zero", Kokkos::RangePolicy<Device, Kokkos::IndexType<std::int64_t>>(0, size),
-      KOKKOS_LAMBDA(std::int64_t n) { data(n) = 0; });
+  if (on_gpu) {
+    Kokkos::deep_copy(Device(), data, T(0));
+  } else {  // deep_copy would have one thread touch every page
+    Kokkos::parallel_for(
+        "core::zero", Kokkos::RangePolicy<Device, Kokkos::IndexType<std::int64_t>>(0, size),
+        KOKKOS_LAMBDA(std::int64_t n) { data(n) = 0; });
+  }
   return data;
 }
 

@@ -78,7 +78,7 @@ using ConstField = Field<const T>;
 /// A copy of `values` on the device.
 template <class T>
 Buffer<T> to_device(const std::string& label, const std::vector<T>& values) {
-  const Buffer<T> result(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), values.size());
+  Buffer<T> result(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), values.size());
   Kokkos::deep_copy(result, Kokkos::View<const T*, Kokkos::HostSpace>(values.data(), values.size()));
   return result;
 }

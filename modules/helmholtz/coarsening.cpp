@@ -105,7 +105,7 @@ std::optional<Coarsening> choose_coarsening(const Conductances<float>& fine, con
 
 Conductances<float> coarsen(const Conductances<float>& fine, const Coarsening& map, Periodic periodic) {
   const Merging x = map.x, y = map.y;
-  const Conductances<float> coarse({x.coarse_cells, y.coarse_cells, fine.cells.nz});
+  Conductances<float> coarse({x.coarse_cells, y.coarse_cells, fine.cells.nz});
   for_each_cell(
       "multigrid::coarsen", coarse.cells, KOKKOS_LAMBDA(int i, int j, int k) {
         float mass = 0, across_x = 0, across_y = 0, across_z = 0;

@@ -29,7 +29,7 @@ struct Conductances {
 
 template <class T, class Real>
 Conductances<T> finest_conductances(const Operator<Real>& a) {
-  const Conductances<T> c(a.cells);
+  Conductances<T> c(a.cells);
   // A periodic direction of one cell couples that cell only to itself.
   const Real tau2 = a.tau * a.tau, tau2_x = a.cells.nx > 1 ? tau2 : 0, tau2_y = a.cells.ny > 1 ? tau2 : 0;
   for_each_cell(

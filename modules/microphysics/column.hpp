@@ -90,11 +90,13 @@ struct Column {
       set(temperature, cell.t);
       set(vapour, cell.qv);
     }
-    set(cloud, cell.qc);
-    set(ice, cell.qi);
-    set(rain, cell.qr);
-    set(snow, cell.qs);
-    set(graupel, cell.qg);
+    // Most cells lack most classes, and a store to one column costs a whole cache line.
+    const V before[] = {get(cloud), get(ice), get(rain), get(snow), get(graupel)};
+    const V after[] = {cell.qc, cell.qi, cell.qr, cell.qs, cell.qg};
+    GRAPES_UNROLL(5)
+    for (int n = 0; n < 5; ++n) {
+      if (!all(after[n] == before[n])) set(static_cast<Variable>(cloud + n), after[n]);
+    }
   }
 };
 

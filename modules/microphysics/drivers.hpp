@@ -122,7 +122,8 @@ struct Stages {
 
 template <class Real>
 struct FallKernel : Stages<Real> {
-  KOKKOS_FUNCTION void operator()(int slot, int /*unused*/, int what) const {
+  KOKKOS_FUNCTION void operator()(int thread, int what, int block) const {
+    const int slot = block * block_size + thread;  // the falls of a column run together, and share its air in the cache
     if (slot >= this->active.count()) return;
     Landed<Scalar<Real>> landed;
     const auto fall = static_cast<Fall>(what);
@@ -162,7 +163,8 @@ class StageDriver {
     const int slots = survey.list.extent_int(0);
     for (Stages<Real> stages{fields, survey, scratch_, ground, first}; stages.step.number < first.count;
          ++stages.step.number) {
-      launch<blocks>("wsm6::sedimentation", {slots, 1, falls}, FallKernel<Real>{stages});
+      launch<blocks>("wsm6::sedimentation", {block_size, falls, divide_up(slots, block_size)},
+                     FallKernel<Real>{stages});
       launch<blocks>("wsm6::processes", {slots, 1, Stages<Real>::threads_per_column}, UpdateKernel<Real>{stages});
     }
   }

@@ -117,24 +117,36 @@ GRAPES_INLINE void deposit(const DisplacedCell<V, N>& cell, const V (&tilt)[N], 
 /// `Refined`, the mean of the speeds before and after a trial fall is used.
 /// Sets `mass` [kg/m2] in the cells up to `shaft.top`, and adds what lands to `ground`.
 template <bool Refined, class V, int N, class Speed>
-GRAPES_INLINE void sediment(const Shaft<V>& shaft, const Profile<V> (&q)[N], const Speed& speed,
-                            const Profile<V> (&mass)[N], V (&ground)[N]) {
+GRAPES_INLINE void sediment(Shaft<V> shaft, const Profile<V> (&q)[N], const Speed& speed, const Profile<V> (&mass)[N],
+                            V (&ground)[N]) {
   const int n = shaft.levels;
-  const auto inside = [&](int k) { return k >= 0 && k <= shaft.top; };
+  int bottom = n, top = -1;  // of the cells that hold these classes
+  GRAPES_UNROLL(4)
+  for (int k = 0; k <= shaft.top; ++k) {
+    V most = q[0](k);
+    for (int c = 1; c < N; ++c) most = max(most, q[c](k));
+    if (any(most > 0)) bottom = k < bottom ? k : bottom, top = k;
+  }
+  for (int k = 0; k <= shaft.top; ++k) {
+    for (int c = 0; c < N; ++c) mass[c].set(k, 0);
+  }
+  if (top < 0) return;
+  shaft.top = top;
+
+  const auto inside = [&](int k) { return k >= bottom && k <= top; };
   const auto distance = [&](int k, V dilution) {
     V ratios[N];
     for (int c = 0; c < N; ++c) ratios[c] = max(q[c](k), 0) * dilution;
     return speed(k, ratios) * shaft.h;
   };
-  for (int k = 0; k <= shaft.top; ++k) {
-    for (int c = 0; c < N; ++c) mass[c].set(k, 0);
-  }
 
   FaceSweep<V> trial, faces;
   DisplacedCell<V, N> above;
   V top_fall = 0;  // of the floor of the column's top cell
   constexpr int lag = Refined ? 4 : 2;
-  for (int k = shaft.top + lag; k >= -1; --k) {
+  // Every thread counts from the lid, so that neighbours on a GPU stay at one level and share their cache lines.
+  for (int k = n - 1 + lag; k >= -1; --k) {
+    if (k > top + lag || k < bottom - 1) continue;
     V fall = inside(k - lag) ? distance(k - lag, 1) : 0;
     if constexpr (Refined) {
       trial.advance(k - 2, fall, shaft);

@@ -120,9 +120,8 @@ struct Sweep : Chunk<Real> {
     }
   }
 
-  KOKKOS_FUNCTION void operator()(int lane, int number, int tile) const {
-    const int slot = tile * tile_width + lane, layers = this->problem.layers();
-    if (slot >= this->count) return;
+  KOKKOS_FUNCTION void operator()(int slot, int number, int /*unused*/) const {
+    const int layers = this->problem.layers();
     const Column<Real> column(this->problem, this->first + slot);
     const Group group = group_list(number);
     const auto* rows = reinterpret_cast<const Row<Real>*>(gas_table.data()) + group.first_row;
@@ -248,9 +247,11 @@ class GpuDriver {
   }
 
  private:
+  /// Columns are the fast index, so the whole GPU works on a few bands at a time: all 16 overflow its instruction
+  /// cache.
   template <bool Record>
   void sweep(const Chunk<Real>& chunk) const {
-    launch<sizeof(Real) == 4 ? 6 : 4>("rrtm::sweep", {tile_width, chunk.groups, divide_up(chunk.count, tile_width)},
+    launch<sizeof(Real) == 4 ? 6 : 4>("rrtm::sweep", {chunk.count, chunk.groups, 1},
                                       Sweep<Real, Record>{chunk, groups_, gas_table_, band_table_}, tile_width);
   }
 

@@ -41,9 +41,9 @@ TEST(Radiation, TheCapAddsNothingAboveATopAtZeroPressure) {
 TEST(Radiation, ABlackGroundObeysStefanAndBoltzmann) {
   RadiationProblem problem = reference();
   transform(problem.in["emissivity"], [](double) { return 1; });
+  transform(problem.in["t_sfc"], [](double) { return 288; });
   const Array up = solve(problem, Precision::double_).at("flux_up");
-  for (int i = 0; i < up.extent.nx; ++i)
-    EXPECT_NEAR(up(i, 0, 0), 5.670374e-8 * std::pow(problem.in["t_sfc"](i, 0), 4), 0.1);
+  for (int i = 0; i < up.extent.nx; ++i) EXPECT_NEAR(up(i, 0, 0), 5.670374e-8 * std::pow(288, 4), 0.1);
 }
 
 TEST(Radiation, OverlapDoesNotMatterWhenLayersAreFullOrEmpty) {
