@@ -41,43 +41,59 @@ struct Column {
   Storage storage;
   int top;  ///< the cells above this one need no work
 
-  GRAPES_INLINE void fall(Fall what, const SubStep<Real>& step, Landed<V>& landed) const {
+  /// Returns the cells that the fall has changed.
+  GRAPES_INLINE Span fall(Fall what, const SubStep<Real>& step, Landed<V>& landed) const {
     const auto read_only = [&](Variable v) {
       const Profile<V> profile = storage.variable(v);
       return Profile<V, const Real*>{profile.ground, profile.stride};
     };
     const Shaft<V> shaft{
         read_only(temperature), read_only(density), read_only(thickness), step.levels, top, step.seconds};
+    Span span{};
     if (what == Fall::snow_and_graupel) {
-      const auto speed = [&](int k, const V* q) {
-        return snow_and_graupel_speed(step.species, q[0], q[1], shaft.rho(k), shaft.t(k));
+      const auto speed = [&](const Level<V, 2>& at) {
+        return snow_and_graupel_speed(step.species, at.q[0], at.q[1], at.rho, at.t);
       };
       V ground[2] = {landed.snow, landed.graupel};
-      sediment<true>(shaft, {storage.variable(snow), storage.variable(graupel)}, speed,
-                     {storage.scratch(fallen_snow), storage.scratch(fallen_graupel)}, ground);
+      span = sediment<true>(shaft, {storage.variable(snow), storage.variable(graupel)}, speed,
+                            {storage.scratch(fallen_snow), storage.scratch(fallen_graupel)}, ground);
       landed.snow = ground[0];
       landed.graupel = ground[1];
     } else if (what == Fall::rain) {
-      const auto speed = [&](int k, const V* q) { return rain_speed(step.species.rain, q[0], shaft.rho(k)); };
+      const auto speed = [&](const Level<V, 1>& at) { return rain_speed(step.species.rain, at.q[0], at.rho); };
       V ground[1] = {landed.rain};
-      sediment<true>(shaft, {storage.variable(rain)}, speed, {storage.scratch(fallen_rain)}, ground);
+      span = sediment<true>(shaft, {storage.variable(rain)}, speed, {storage.scratch(fallen_rain)}, ground);
       landed.rain = ground[0];
     } else {
-      const auto speed = [&](int k, const V* q) { return ice_speed(q[0], shaft.rho(k)); };
+      const auto speed = [&](const Level<V, 1>& at) { return ice_speed(at.q[0], at.rho); };
       V ground[1] = {landed.ice};
-      sediment<false>(shaft, {storage.variable(ice)}, speed, {storage.scratch(fallen_ice)}, ground);
+      span = sediment<false>(shaft, {storage.variable(ice)}, speed, {storage.scratch(fallen_ice)}, ground);
       landed.ice = ground[0];
     }
+    return span;
   }
 
-  /// Updates cell k, once all three falls are done.
-  GRAPES_INLINE void update(int k, const SubStep<Real>& step) const {
+  /// Updates cell k, once all three falls have given their `spans`.
+  GRAPES_INLINE void update(int k, const SubStep<Real>& step, const Span (&spans)[falls]) const {
     const auto get = [&](Variable v) { return storage.variable(v)(k); };
     const auto set = [&](Variable v, V value) { storage.variable(v).set(k, value); };
-    const V rho = get(density), inverse_air_mass = fast::inverse(rho * get(thickness));
-    const auto fallen = [&](Scratch s) { return max(storage.scratch(s)(k) * inverse_air_mass, 0); };
-    Cell<V> cell{get(temperature),    get(vapour),         max(get(cloud), 0),    fallen(fallen_ice),
-                 fallen(fallen_rain), fallen(fallen_snow), fallen(fallen_graupel)};
+    const auto fell = [&](Fall what) { return spans[static_cast<int>(what)].holds(k); };
+    const bool mixed_fell = fell(Fall::snow_and_graupel), rain_fell = fell(Fall::rain), ice_fell = fell(Fall::ice);
+    const auto mass = [&](bool present, Scratch s) { return present ? storage.scratch(s)(k) : V(0); };
+
+    const V rho = get(density), p = get(pressure), cloud_before = get(cloud);
+    Cell<V> cell{get(temperature),
+                 get(vapour),
+                 max(cloud_before, 0),
+                 mass(ice_fell, fallen_ice),
+                 mass(rain_fell, fallen_rain),
+                 mass(mixed_fell, fallen_snow),
+                 mass(mixed_fell, fallen_graupel)};
+    if (mixed_fell || rain_fell || ice_fell) {
+      const V inverse_air_mass = fast::inverse(rho * get(thickness));
+      const auto to_ratio = [&](V& q) { q = max(q * inverse_air_mass, 0); };
+      to_ratio(cell.qi), to_ratio(cell.qr), to_ratio(cell.qs), to_ratio(cell.qg);
+    }
 
     const Profile<V> inverse_cp = storage.scratch(kept_inverse_cp), vaporisation = storage.scratch(kept_vaporisation);
     const Heat<V> heat = step.number == 0 ? Heat<V>::of(cell.t, cell.qv) : Heat<V>{inverse_cp(k), vaporisation(k)};
@@ -86,17 +102,16 @@ struct Column {
       vaporisation.set(k, heat.vaporisation);
     }
 
-    if (update_cell(cell, rho, get(pressure), heat, V(step.seconds), step.species, step.rain_flush)) {
+    if (update_cell(cell, rho, p, heat, V(step.seconds), step.species, step.rain_flush)) {
       set(temperature, cell.t);
       set(vapour, cell.qv);
     }
-    // Most cells lack most classes, and a store to one column costs a whole cache line.
-    const V before[] = {get(cloud), get(ice), get(rain), get(snow), get(graupel)};
-    const V after[] = {cell.qc, cell.qi, cell.qr, cell.qs, cell.qg};
-    GRAPES_UNROLL(5)
-    for (int n = 0; n < 5; ++n) {
-      if (!all(after[n] == before[n])) set(static_cast<Variable>(cloud + n), after[n]);
-    }
+    // Most cells lack most classes, and a store to a lone column costs a whole cache line.
+    if (!all(cell.qc == cloud_before)) set(cloud, cell.qc);
+    if (ice_fell || any(cell.qi > 0)) set(ice, cell.qi);
+    if (rain_fell || any(cell.qr > 0)) set(rain, cell.qr);
+    if (mixed_fell || any(cell.qs > 0)) set(snow, cell.qs);
+    if (mixed_fell || any(cell.qg > 0)) set(graupel, cell.qg);
   }
 };
 

@@ -47,8 +47,9 @@ class PackDriver {
       transfer<true>(fields, offsets, lanes, column.storage, std::min(top + 2, first.levels));
       Landed<V> landed;
       for (SubStep<Real> step = first; step.number < step.count; ++step.number) {
-        for (int what = 0; what < falls; ++what) column.fall(static_cast<Fall>(what), step, landed);
-        for (int k = 0; k <= top; ++k) column.update(k, step);
+        Span spans[falls];
+        for (int what = 0; what < falls; ++what) spans[what] = column.fall(static_cast<Fall>(what), step, landed);
+        for (int k = 0; k <= top; ++k) column.update(k, step, spans);
       }
       transfer<false>(fields, offsets, lanes, column.storage, top + 1);
 
@@ -109,6 +110,7 @@ struct Stages {
   Fields<Real> fields;
   ListColumns<Real> active;
   Buffer<Real> scratch;
+  Kokkos::View<Span* [falls], Kokkos::LayoutLeft, Device> spans;
   LandedFields<Real> ground;
   SubStep<Real> step;
 
@@ -127,7 +129,7 @@ struct FallKernel : Stages<Real> {
     if (slot >= this->active.count()) return;
     Landed<Scalar<Real>> landed;
     const auto fall = static_cast<Fall>(what);
-    this->column(slot).fall(fall, this->step, landed);
+    this->spans(slot, what) = this->column(slot).fall(fall, this->step, landed);
     const ActiveColumn at = this->active.list(slot);
     const auto add = [&](const Field<Real>& field, Scalar<Real> amount) {
       if (amount > 0) field(at.i, at.j) += amount.raw;  // the other falls own the other fields
@@ -144,7 +146,8 @@ struct UpdateKernel : Stages<Real> {
   KOKKOS_FUNCTION void operator()(int slot, int /*unused*/, int first) const {
     if (slot >= this->active.count()) return;
     const auto column = this->column(slot);
-    for (int k = first; k <= column.top; k += Stages<Real>::threads_per_column) column.update(k, this->step);
+    const Span spans[falls] = {this->spans(slot, 0), this->spans(slot, 1), this->spans(slot, 2)};
+    for (int k = first; k <= column.top; k += Stages<Real>::threads_per_column) column.update(k, this->step, spans);
   }
 };
 
@@ -155,22 +158,24 @@ class StageDriver {
  public:
   explicit StageDriver(Extent cells)
       : scratch_(allocate<Real>("wsm6::scratch",
-                                std::int64_t{divide_up(cells.columns(), tile)} * tile * cells.nz * scratch_profiles)) {}
+                                std::int64_t{divide_up(cells.columns(), tile)} * tile * cells.nz * scratch_profiles)),
+        spans_("wsm6::spans", cells.columns()) {}
 
   void run(const Fields<Real>& fields, const Survey<Real>& survey, const SubStep<Real>& first,
            const LandedFields<Real>& ground) const {
-    constexpr int blocks = sizeof(Real) == 4 ? 8 : 4;
     const int slots = survey.list.extent_int(0);
-    for (Stages<Real> stages{fields, survey, scratch_, ground, first}; stages.step.number < first.count;
+    for (Stages<Real> stages{fields, survey, scratch_, spans_, ground, first}; stages.step.number < first.count;
          ++stages.step.number) {
-      launch<blocks>("wsm6::sedimentation", {block_size, falls, divide_up(slots, block_size)},
-                     FallKernel<Real>{stages});
-      launch<blocks>("wsm6::processes", {slots, 1, Stages<Real>::threads_per_column}, UpdateKernel<Real>{stages});
+      launch<sizeof(Real) == 4 ? 7 : 4>("wsm6::sedimentation", {block_size, falls, divide_up(slots, block_size)},
+                                        FallKernel<Real>{stages});
+      launch<sizeof(Real) == 4 ? 8 : 4>("wsm6::processes", {slots, 1, Stages<Real>::threads_per_column},
+                                        UpdateKernel<Real>{stages});
     }
   }
 
  private:
   Buffer<Real> scratch_;
+  decltype(Stages<Real>::spans) spans_;
 };
 
 }  // namespace grapes::microphysics

@@ -29,29 +29,75 @@ struct Shaft {
   V h;      ///< the length of the sub-step
 };
 
+/// The cells from `bottom` to `top`; none if `top` is the lower.
+struct Span {
+  int bottom, top;
+
+  [[nodiscard]] GRAPES_INLINE bool holds(int k) const { return k >= bottom && k <= top; }
+};
+
+/// One cell before its fall, with the mixing ratios of N classes.
+template <class V, int N>
+struct Level {
+  V q[N] = {};
+  V t = freezing_point, rho = 1, dz = 1;
+};
+
+/// The cell at hand and the `Depth` cells below it, during a sweep from the top. Cells outside `span` are empty.
+/// A GPU keeps them in registers, and loads each a turn early to hide the wait. A CPU has them in its cache anyway.
+template <class V, int N, int Depth>
+class Window {
+ public:
+  GRAPES_INLINE Window(const Shaft<V>& shaft, const Profile<V> (&q)[N], Span span)
+      : shaft_(shaft), q_(q), span_(span) {}
+
+  /// Must be called for every k from the top of the span plus `Depth` + 1 downward.
+  GRAPES_INLINE void move_to(int k) {
+    k_ = k;
+    if constexpr (on_gpu) {
+      GRAPES_UNROLL(8)
+      for (int m = 0; m <= Depth; ++m) kept_[m] = kept_[m + 1];
+      kept_[Depth + 1] = load(k - Depth - 1);
+    }
+  }
+
+  /// The cell `m` below the one at hand, with negative mixing ratios as 0.
+  GRAPES_INLINE Level<V, N> operator[](int m) const {
+    Level<V, N> level = on_gpu ? kept_[m] : load(k_ - m);
+    for (V& ratio : level.q) ratio = max(ratio, 0);
+    return level;
+  }
+
+ private:
+  [[nodiscard]] GRAPES_INLINE Level<V, N> load(int k) const {
+    Level<V, N> level;
+    if (!span_.holds(k)) return level;
+    for (int n = 0; n < N; ++n) level.q[n] = q_[n](k);
+    level.t = shaft_.t(k), level.rho = shaft_.rho(k), level.dz = shaft_.dz(k);
+    return level;
+  }
+
+  const Shaft<V>& shaft_;
+  const Profile<V> (&q_)[N];
+  Span span_;
+  int k_ = 0;
+  Level<V, N> kept_[Depth + 2];
+};
+
 /// Turns the distances that cells fall into the distances that their faces fall, from the top down.
 template <class V>
 class FaceSweep {
  public:
-  /// Takes the fall of cell k - 2, or anything below the ground, and moves face k, the floor of cell k.
-  GRAPES_INLINE void advance(int k, V fall, const Shaft<V>& shaft) {
+  /// Moves face k of `levels`, the floor of a cell of thickness `dz`. Takes the fall of cell k - 2.
+  GRAPES_INLINE void advance(int k, int levels, V dz, V fall) {
     const V above = cell_, cell = below_, below = second_below_;
     cell_ = cell;
     below_ = below;
     second_below_ = fall;
     ceiling_ = floor_;
-    const int n = shaft.levels;
-    if (k > n || k > shaft.top + 1 || k < 0) return;
-    if (k == n) {
-      floor_ = below;
-      return;
-    }
-    V face = cell;
-    if (k > 0) {
-      face = k == 1 || k == n - 1 ? 0.5 * (below + cell) : 0.5625 * (below + cell) - 0.0625 * (fall + above);
-      face = select(cell == 0, below, face);  // the top of a shaft falls with its top cell
-    }
-    floor_ = max(face, ceiling_ - 0.05 * shaft.dz(k));  // no cell shrinks by more than 5 %
+    V face = k == 1 || k == levels - 1 ? 0.5 * (below + cell) : 0.5625 * (below + cell) - 0.0625 * (fall + above);
+    face = k == 0 ? cell : select(cell == 0, below, face);  // the top of a shaft falls with its top cell
+    floor_ = max(face, ceiling_ - 0.05 * dz);               // no cell shrinks by more than 5 %
   }
 
   /// For the cell k of the last call: its own fall, those of its two faces, and how much thicker it has become.
@@ -64,7 +110,7 @@ class FaceSweep {
   V cell_ = 0, below_ = 0, second_below_ = 0, floor_ = 0, ceiling_ = 0;
 };
 
-/// A cell after its fall, with the mean density [kg/m3] of each of N classes.
+/// A cell after its fall, with the mean density [kg/m3] of each class.
 template <class V, int N>
 struct DisplacedCell {
   V floor = 0, ceiling = 0;  ///< how far its faces have fallen
@@ -73,19 +119,54 @@ struct DisplacedCell {
   V gradient[N] = {};  ///< of density, between this cell and the one above, halved
 };
 
-/// Shares displaced cell k out among the fixed cells that it overlaps, adding mass per area to `mass` and `ground`.
+/// Collects mass per area in the fixed cells, from the top down. It remembers the lowest cell that it has reached,
+/// which for a single column is the only one that is added to again: a GPU never waits to read its own store.
+template <class V, int N>
+class Pile {
+ public:
+  GRAPES_INLINE Pile(const Profile<V> (&mass)[N], int top) : mass_(mass), lowest_(top + 1) {}
+
+  /// Replaces the mass of each class n in cell k by `amount(n, mass)`.
+  template <class Amount>
+  GRAPES_INLINE void add(int k, const Amount& amount) {
+    if (k > lowest_) {
+      for (int n = 0; n < N; ++n) mass_[n].set(k, amount(n, mass_[n](k)));
+      return;
+    }
+    reach(k + 1);
+    for (int n = 0; n < N; ++n) mass_[n].set(k, last_[n] = amount(n, k == lowest_ ? last_[n] : 0));
+    lowest_ = k;
+  }
+
+  /// Makes sure that the cells down to k have been set.
+  GRAPES_INLINE void reach(int k) {
+    GRAPES_UNROLL(1)
+    for (; lowest_ > k; --lowest_) {
+      for (int n = 0; n < N; ++n) mass_[n].set(lowest_ - 1, last_[n] = 0);
+    }
+  }
+
+  [[nodiscard]] GRAPES_INLINE int lowest() const { return lowest_; }
+
+ private:
+  const Profile<V> (&mass_)[N];
+  int lowest_;
+  V last_[N] = {};
+};
+
+/// Shares displaced cell k out among the fixed cells that it overlaps, and the ground.
 /// Its density is `density` + `tilt` (2ξ - 1), with ξ from 0 at its floor to 1 at its ceiling.
 template <class V, int N>
 GRAPES_INLINE void deposit(const DisplacedCell<V, N>& cell, const V (&tilt)[N], int k, const Shaft<V>& shaft,
-                           const Profile<V> (&mass)[N], V (&ground)[N]) {
-  V total = 0;
-  for (int n = 0; n < N; ++n) total += cell.density[n];
+                           Pile<V, N>& pile, V (&ground)[N]) {
+  V total = cell.density[0];
+  for (int n = 1; n < N; ++n) total += cell.density[n];
   const auto loaded = total > 0;
   const V inverse_thickness = fast::inverse(cell.thickness);
   const auto position = [&](V height) { return clamp(height * inverse_thickness, 0, 1); };
   const auto share = [&](int target, V from, V to) {
     const V length = (to - from) * cell.thickness, centre = from + to - 1;
-    for (int n = 0; n < N; ++n) mass[n].set(target, mass[n](target) + length * (cell.density[n] + tilt[n] * centre));
+    pile.add(target, [&](int n, V mass) { return mass + length * (cell.density[n] + tilt[n] * centre); });
   };
 
   // `height` is that of a fixed face above the displaced floor.
@@ -113,89 +194,91 @@ GRAPES_INLINE void deposit(const DisplacedCell<V, N>& cell, const V (&tilt)[N], 
   for (int n = 0; n < N; ++n) ground[n] += cell.density[n] * clamp(height, 0, cell.thickness);
 }
 
-/// Lets the N classes `q` fall together. `speed(k, q)` is their speed in cell k if it holds those mixing ratios. With
-/// `Refined`, the mean of the speeds before and after a trial fall is used.
-/// Sets `mass` [kg/m2] in the cells up to `shaft.top`, and adds what lands to `ground`.
+/// The cells up to `top` in which any of the classes is not 0.
+template <class V, int N>
+GRAPES_INLINE Span occupied(const Profile<V> (&q)[N], int top) {
+  Span span{top + 1, -1};
+  GRAPES_UNROLL(8)
+  for (int k = 0; k <= top; ++k) {
+    V amount = abs(q[0](k));
+    for (int n = 1; n < N; ++n) amount += abs(q[n](k));
+    if (!all(amount == 0)) span = {k < span.bottom ? k : span.bottom, k};
+  }
+  return span;
+}
+
+/// The slope of each class within a cell: none at an extremum, or where it would make the density negative.
+template <class V, int N>
+GRAPES_INLINE void limit_tilt(const DisplacedCell<V, N>& cell, const DisplacedCell<V, N>& below, V (&tilt)[N]) {
+  for (int n = 0; n < N; ++n) {
+    const V lower = below.gradient[n], upper = cell.gradient[n], slope = 0.5 * (lower + upper) * cell.thickness;
+    tilt[n] = where((min(lower, upper) > 0 || max(lower, upper) < 0) && abs(slope) <= cell.density[n], slope);
+  }
+}
+
+/// Lets the N classes `q` fall together, at `speed(level)`. With `Refined`, that is averaged with their speed after a
+/// trial fall. Adds what lands to `ground`. Returns the cells that held these classes or hold them now, and sets their
+/// `mass` [kg/m2] there.
 template <bool Refined, class V, int N, class Speed>
-GRAPES_INLINE void sediment(Shaft<V> shaft, const Profile<V> (&q)[N], const Speed& speed, const Profile<V> (&mass)[N],
+GRAPES_INLINE Span sediment(Shaft<V> shaft, const Profile<V> (&q)[N], const Speed& speed, const Profile<V> (&mass)[N],
                             V (&ground)[N]) {
-  const int n = shaft.levels;
-  int bottom = n, top = -1;  // of the cells that hold these classes
-  GRAPES_UNROLL(4)
-  for (int k = 0; k <= shaft.top; ++k) {
-    V most = q[0](k);
-    for (int c = 1; c < N; ++c) most = max(most, q[c](k));
-    if (any(most > 0)) bottom = k < bottom ? k : bottom, top = k;
-  }
-  for (int k = 0; k <= shaft.top; ++k) {
-    for (int c = 0; c < N; ++c) mass[c].set(k, 0);
-  }
-  if (top < 0) return;
-  shaft.top = top;
+  const int levels = shaft.levels;
+  const Span span = occupied(q, shaft.top);
+  if (span.top < 0) return span;
+  shaft.top = span.top;
 
-  const auto inside = [&](int k) { return k >= bottom && k <= top; };
-  const auto distance = [&](int k, V dilution) {
-    V ratios[N];
-    for (int c = 0; c < N; ++c) ratios[c] = max(q[c](k), 0) * dilution;
-    return speed(k, ratios) * shaft.h;
-  };
-
+  constexpr int lag = Refined ? 4 : 2;
+  // The slopes at the ends of the span depend on the thickness of one more cell.
+  Window<V, N, lag> window(shaft, q,
+                           {span.bottom > 0 ? span.bottom - 1 : 0, span.top + 1 < levels ? span.top + 1 : span.top});
   FaceSweep<V> trial, faces;
   DisplacedCell<V, N> above;
+  Pile<V, N> pile(mass, span.top);
   V top_fall = 0;  // of the floor of the column's top cell
-  constexpr int lag = Refined ? 4 : 2;
   // Every thread counts from the lid, so that neighbours on a GPU stay at one level and share their cache lines.
-  for (int k = n - 1 + lag; k >= -1; --k) {
-    if (k > top + lag || k < bottom - 1) continue;
-    V fall = inside(k - lag) ? distance(k - lag, 1) : 0;
+  for (int k = levels + lag; k >= -1; --k) {
+    if (k > span.top + lag + 2 || k < span.bottom - 1) continue;
+    window.move_to(k);
+    V fall = speed(window[lag]) * shaft.h;
     if constexpr (Refined) {
-      trial.advance(k - 2, fall, shaft);
-      fall = trial.fall();
-      if (inside(k - 2)) {
-        const V dz = shaft.dz(k - 2);
-        fall = 0.5 * (fall + distance(k - 2, fast::divide(dz, dz + trial.stretch())));
-      }
+      Level<V, N> spread = window[2];
+      trial.advance(k - 2, levels, spread.dz, fall);
+      const V dilution = fast::divide(spread.dz, spread.dz + trial.stretch());
+      for (V& ratio : spread.q) ratio *= dilution;
+      fall = 0.5 * (trial.fall() + speed(spread) * shaft.h);
     }
-    faces.advance(k, fall, shaft);
-    if (k == n - 1) top_fall = faces.floor();
-    if (k > shaft.top + 1 || k >= n) continue;
+    const Level<V, N> here = window[0];
+    faces.advance(k, levels, here.dz, fall);
+    if (k == levels - 1) top_fall = faces.floor();
+    if (k > span.top + 1) continue;
 
-    DisplacedCell<V, N> cell;
+    DisplacedCell<V, N> cell{faces.floor(), faces.ceiling(), here.dz + faces.stretch()};
+    const V compression = here.rho * fast::divide(here.dz, cell.thickness);
+    const V inverse_span = k < 0 || k >= levels - 1 ? 0 : fast::inverse(cell.thickness + above.thickness);
     V load = 0;
-    if (k >= 0) {
-      const V dz = shaft.dz(k);
-      cell.floor = faces.floor();
-      cell.ceiling = faces.ceiling();
-      cell.thickness = dz + faces.stretch();
-      const V compression = shaft.rho(k) * fast::divide(dz, cell.thickness);
-      const V inverse_span = fast::inverse(cell.thickness + above.thickness);
-      for (int c = 0; c < N; ++c) {
-        cell.density[c] = max(q[c](k), 0) * compression;
-        cell.gradient[c] = k == n - 1 ? 0 : (above.density[c] - cell.density[c]) * inverse_span;
-      }
+    for (int n = 0; n < N; ++n) {
+      cell.density[n] = here.q[n] * compression;
+      cell.gradient[n] = (above.density[n] - cell.density[n]) * inverse_span;
+      load += above.density[n];
     }
-    for (int c = 0; c < N; ++c) load += above.density[c];
     if (any(load > 0)) {
       V tilt[N];
-      for (int c = 0; c < N; ++c) {
-        const V lower = cell.gradient[c], upper = above.gradient[c];
-        const V slope = 0.5 * (lower + upper) * above.thickness;
-        const auto monotone = min(lower, upper) > 0 || max(lower, upper) < 0;
-        tilt[c] = where(monotone && abs(slope) <= above.density[c], slope);
-      }
-      deposit(above, tilt, k + 1, shaft, mass, ground);
+      limit_tilt(above, cell, tilt);
+      deposit(above, tilt, k + 1, shaft, pile, ground);
     }
     above = cell;
   }
+  pile.reach(span.bottom);
 
   // The scheme empties every cell that reaches above the displaced floor of the top cell, and that water is lost.
   V depth = 0;
-  for (int k = n - 2; k >= 0 && any(depth < top_fall); depth += shaft.dz(k--)) {
-    for (int c = 0; c < N; ++c) mass[c].set(k, where(depth >= top_fall, mass[c](k)));
+  for (int k = levels - 2; k >= pile.lowest() && any(depth < top_fall); depth += shaft.dz(k--)) {
+    for (int n = 0; n < N; ++n) mass[n].set(k, where(depth >= top_fall, mass[n](k)));
   }
-  if (shaft.top == n - 1) {
-    for (int c = 0; c < N; ++c) mass[c].set(n - 1, 0);
+  if (span.top == levels - 1) {
+    for (int n = 0; n < N; ++n) mass[n].set(levels - 1, 0);
   }
+  return {pile.lowest(), span.top};
 }
 
 /// The mass-weighted fall speed of rain, snow or graupel, without the density factor.

@@ -37,10 +37,9 @@ void expect_errors_within(const std::array<double, 4>& bounds) {
       const double exponent = std::uniform_real_distribution(-1.0, 1.0)(random) * (n % 2 == 0 ? 125 : 2);
       x.values[n] = static_cast<Real>(function == power_of_two ? exponent : std::exp2(exponent));
     }
-    const double error = verification::largest(evaluate<Real>(function, x), x, [&](double got, long double a) {
-      const long double exact[] = {1 / a, std::sqrt(a), std::exp2(a), std::log2(a)};
-      return static_cast<double>(std::abs(got - exact[function]) /
-                                 std::max(std::abs(exact[function]), function == logarithm ? 1.0L : 0.0L));
+    const double error = verification::largest(evaluate<Real>(function, x), x, [&](double got, double a) {
+      const double exact = std::array{1 / a, std::sqrt(a), std::exp2(a), std::log2(a)}[function];
+      return std::abs(got - exact) / std::max(std::abs(exact), function == logarithm ? 1.0 : 0.0);
     });
     EXPECT_LE(error, bounds[function]) << "function " << function;
   }
