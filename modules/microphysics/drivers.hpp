@@ -166,9 +166,9 @@ class StageDriver {
     const int slots = survey.list.extent_int(0);
     for (Stages<Real> stages{fields, survey, scratch_, spans_, ground, first}; stages.step.number < first.count;
          ++stages.step.number) {
-      launch<sizeof(Real) == 4 ? 7 : 4>("wsm6::sedimentation", {block_size, falls, divide_up(slots, block_size)},
+      launch<sizeof(Real) == 4 ? 6 : 3>("wsm6::sedimentation", {block_size, falls, divide_up(slots, block_size)},
                                         FallKernel<Real>{stages});
-      launch<sizeof(Real) == 4 ? 8 : 4>("wsm6::processes", {slots, 1, Stages<Real>::threads_per_column},
+      launch<sizeof(Real) == 4 ? 6 : 3>("wsm6::processes", {slots, 1, Stages<Real>::threads_per_column},
                                         UpdateKernel<Real>{stages});
     }
   }
