@@ -19,6 +19,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
+void require_model_room(Extent cells, const CaseOptions& options, Precision precision, int host_fields) {
+  if (cells.nz < 4 || cells.nz > 256) throw InputError(fmt::format("a grid takes 4 to 256 levels, not {}", cells.nz));
+  constexpr Footprint solvers[] = {{5, 56, 0}, {25, 0, 0}, {21, 520, 650}};  // by helmholtz::Method
+  const Footprint solver = solvers[static_cast<int>(options.solver.method)];
+  require_room(cells, {49 + solver.fields, 24 + solver.device_bytes, 8 * host_fields + solver.host_bytes}, precision);
+}
+
 void start_from_file(const CaseOptions& options, int host_fields, Start& start) {
   const bool resuming = !options.restart.empty();
   const io::Hdf5Reader file(resuming ? options.restart : options.input);
@@ -29,8 +36,8 @@ void start_from_file(const CaseOptions& options, int host_fields, Start& start) 
   if (resuming && cells != stored)
     file.fail(fmt::format("has a grid of {}, which a restart cannot change", perf::format_grid(stored)));
   if (resuming && !options.precision) start.precision = io::output_precision(file);
-  perf::require_memory("reading " + file.path(), 28.0 * sizeof(double) * stored.nx * stored.ny * stored.nz, 0);
-  require_room(cells, options, start.precision, host_fields);
+  perf::require_memory("reading " + file.path(), 28.0 * sizeof(double) * stored.nx * stored.ny * stored.nz);
+  require_model_room(cells, options, start.precision, host_fields);
 
   if (own && cells == stored) {
     start.atmosphere = io::read_output(file);
@@ -68,18 +75,13 @@ std::string identify(const std::string& path) {
   return fmt::format("{} ({} bytes)", fs::path(path).filename().string(), fs::file_size(path));
 }
 
-void require_room(Extent cells, const CaseOptions& options, Precision precision, int host_fields) {
-  if (cells.nz < 4 || cells.nz > 256) throw InputError(fmt::format("a grid takes 4 to 256 levels, not {}", cells.nz));
-  // Fields in the working precision, and further bytes for each cell.
-  constexpr std::array solver_fields = {8, 25, 21}, solver_bytes = {54, 0, 520}, solver_host_bytes = {0, 0, 650};
-  constexpr int model_fields = 54, setup_bytes = 24;
-  const int method = static_cast<int>(options.solver.method);
-  const double bytes_per_point =
-      (model_fields + solver_fields[method]) * by_precision(precision, 4, 8) + setup_bytes + solver_bytes[method];
+void require_room(Extent cells, const Footprint& footprint, Precision precision) {
+  const double word = by_precision(precision, 4, 8), cell_count = 1.0 * cells.nx * cells.ny * cells.nz;
   const double points = (cells.nx + 24.0) * (cells.ny + 3.0) * (cells.nz + 2.0);  // with halos and padding
-  const double cell_count = 1.0 * cells.nx * cells.ny * cells.nz;
-  const std::string what = "a grid of " + perf::format_grid(cells);
-  perf::require_memory(what, cell_count * (8.0 * host_fields + solver_host_bytes[method]), points * bytes_per_point);
+  // The scratch of the microphysics, and that of the radiation, which works in chunks.
+  const double gpu_scratch = word * (6 * cell_count + 220 * std::min(cell_count, 1.5e6));
+  perf::require_memory("a grid of " + perf::format_grid(cells), cell_count * footprint.host_bytes,
+                       points * (footprint.fields * word + footprint.device_bytes), gpu_scratch);
 }
 
 void require_outputs(const std::vector<std::string>& outputs, const std::string& input) {
@@ -98,7 +100,7 @@ Start prepare(const CaseOptions& options, int host_fields) {
   Start start{.precision = options.precision.value_or(Precision::double_), .origin = "storm"};
   if (options.input.empty() && options.restart.empty()) {
     const Extent cells = options.grid.value_or(default_grid);
-    require_room(cells, options, start.precision, host_fields);
+    require_model_room(cells, options, start.precision, host_fields);
     start.atmosphere = io::build_atmosphere(*storm(cells));
   } else {
     start_from_file(options, host_fields, start);

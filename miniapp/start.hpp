@@ -19,8 +19,14 @@ struct Start {
 /// command will hold on the host at one time.
 Start prepare(const CaseOptions& options, int host_fields);
 
-/// Throws InputError unless a model, or any one module, fits on `cells`.
-void require_room(Extent cells, const CaseOptions& options, Precision precision, int host_fields);
+/// Memory for each cell.
+struct Footprint {
+  int fields;  ///< on the device, in the working precision
+  int device_bytes, host_bytes;
+};
+
+/// Throws InputError unless that fits on `cells`.
+void require_room(Extent cells, const Footprint& footprint, Precision precision);
 
 /// A file's name and size.
 std::string identify(const std::string& path);

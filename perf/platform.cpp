@@ -86,15 +86,15 @@ Build this_build() {
 
 Machine this_machine() { return {device_name(), on_gpu ? 1 : Host().concurrency()}; }
 
-void require_memory(const std::string& what, double host_bytes, double device_bytes) {
+void require_memory(const std::string& what, double host_bytes, double device_bytes, double gpu_bytes) {
   const double needed = host_bytes + (on_gpu ? 0 : device_bytes), available = free_host_bytes();
   if (needed > available) {
     throw InputError(fmt::format("{} needs about {:.1f} GB of memory, but {:.1f} GB are available", what, needed / 1e9,
                                  available / 1e9));
   }
-  if (on_gpu && device_bytes > 0 && !device_can_allocate(device_bytes)) {
-    throw InputError(fmt::format("{} needs about {:.1f} GB of memory on the {}, which has less free", what,
-                                 device_bytes / 1e9, device_name()));
+  if (const double total = device_bytes + gpu_bytes; on_gpu && total > 0 && !device_can_allocate(total)) {
+    throw InputError(fmt::format("{} needs about {:.1f} GB of memory on the {}, which has less free", what, total / 1e9,
+                                 device_name()));
   }
 }
 

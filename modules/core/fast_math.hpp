@@ -41,15 +41,22 @@ struct Format {
   static GRAPES_INLINE V number(Bits b) { return V::of(detail::bit_cast<typename V::Raw>(b)); }
 };
 
-/// Terms `First` to `Last` of the power series whose coefficient n is `Series::coefficient(n)`, over x^First.
+/// Every other term from `First` to `Last` of the series with the coefficients `Series::coefficient(n)`, over x^First.
 template <class Series, int First, int Last, class V>
-GRAPES_INLINE V horner(V x) {
+GRAPES_INLINE V horner(V x_squared) {
   constexpr double coefficient = Series::coefficient(First);
-  if constexpr (First == Last) {
+  if constexpr (First + 2 > Last) {
     return coefficient;
   } else {
-    return coefficient + x * horner<Series, First + 1, Last>(x);
+    return coefficient + x_squared * horner<Series, First + 2, Last>(x_squared);
   }
+}
+
+/// The even and the odd terms are summed side by side, which halves the chain of instructions that wait for each other.
+template <class Series, int Degree, class V>
+GRAPES_INLINE V polynomial(V x) {
+  constexpr double constant = Series::coefficient(0);
+  return constant + x * (horner<Series, 1, Degree>(x * x) + x * horner<Series, 2, Degree>(x * x));
 }
 
 struct Exp2Series {
@@ -95,7 +102,7 @@ GRAPES_INLINE V exp2(V x) {
   constexpr double magic = 1.5 * F::whole + F::bias;
   const V shifted = x + magic;
   const V fraction = x - (shifted - magic);
-  return detail::horner < detail::Exp2Series, 0,
+  return detail::polynomial < detail::Exp2Series,
          F::single ? 6 : 11 > (fraction)*F::number(F::bits(shifted) << F::mantissa);
 }
 
@@ -108,7 +115,7 @@ GRAPES_INLINE V log2(V x) {
   const V e = F::number(biased | F::bits(F::whole)) - (F::whole + F::bias);
   const V m = F::number(F::bits(x) + one - (biased << F::mantissa));
   const V s = divide(m - 1, m + 1);
-  return e + s * detail::horner < detail::Log2Series, 0, F::single ? 3 : 8 > (s * s);
+  return e + s * detail::polynomial < detail::Log2Series, F::single ? 3 : 8 > (s * s);
 }
 
 /// e^(rate x). The constant is folded into the change of base.

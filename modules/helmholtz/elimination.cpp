@@ -46,8 +46,8 @@ GRAPES_INLINE Real predicted_w(const Metrics<Real>& m, const Given<Real>& r, int
 
 /// The quotient that ends a Coriolis term, which is 0 on a closed face. The weight is 0 there if that is a pole.
 template <class Real>
-GRAPES_INLINE Real if_open(bool open, Real numerator, Real weight) {
-  return Real(open) * numerator / (weight + Real(!open));
+GRAPES_INLINE Real if_open(Real open, Real numerator, Real weight) {
+  return open * numerator / (weight + (1 - open));
 }
 
 template <class Real>
@@ -158,9 +158,9 @@ void wind_tendency(const Metrics<Real>& m, const Given<Real>& x, const ConstFiel
                              m.cp / m.dx(j) * m.theta_u(i, j, k) * (x.pi(i, j, k) - x.pi(i - 1, j, k));
         const Real force_v =
             slope_force_v(m, tilted, i, j, k) - m.cp / m.dy * m.theta_v(i, j, k) * (x.pi(i, j, k) - x.pi(i, j - 1, k));
-        l.u(i, j, k) = factor * Real(m.open_u(i)) * (force_u + m.turned_to_u(v, i, j, k) / m.root_mass_u(i, j, k));
-        l.v(i, j, k) = factor * (Real(m.open_v(j)) * force_v +
-                                 if_open(m.open_v(j), m.turned_to_v(u, i, j, k), m.root_mass_v(i, j, k)));
+        l.u(i, j, k) = factor * m.open_u(i) * (force_u + m.turned_to_u(v, i, j, k) / m.root_mass_u(i, j, k));
+        l.v(i, j, k) =
+            factor * (m.open_v(j) * force_v + if_open(m.open_v(j), m.turned_to_v(u, i, j, k), m.root_mass_v(i, j, k)));
       });
 }
 

@@ -33,9 +33,17 @@ struct Metrics {
   /// Checks `setup`, and throws InputError.
   explicit Metrics(const Setup& setup);
 
-  [[nodiscard]] GRAPES_INLINE bool open_u(int i) const { return periodic.x | ((i > 0) & (i < cells.nx)); }
-  [[nodiscard]] GRAPES_INLINE bool open_v(int j) const { return periodic.y | ((j > 0) & (j < cells.ny)); }
-  [[nodiscard]] GRAPES_INLINE bool inside(int k) const { return (k > 0) & (k < cells.nz); }
+  // Masks, which are 1 or 0.
+  [[nodiscard]] GRAPES_INLINE Real open_u(int i) const {
+    return between(i, periodic.x ? -1 : 0, periodic.x ? cells.nx + 1 : cells.nx);
+  }
+  [[nodiscard]] GRAPES_INLINE Real open_v(int j) const {
+    return between(j, periodic.y ? -1 : 0, periodic.y ? cells.ny + 1 : cells.ny);
+  }
+  [[nodiscard]] GRAPES_INLINE Real inside(int k) const { return between(k, 0, cells.nz); }
+  static GRAPES_INLINE Real between(int n, int low, int high) {
+    return static_cast<Real>(int{n > low} & int{n < high});
+  }
 
   [[nodiscard]] GRAPES_INLINE Real theta_u(int i, int j, int k) const {
     return half * (theta(i - 1, j, k) + theta(i, j, k));
@@ -126,7 +134,7 @@ struct Metrics {
     const auto x = [&](int a, int b, int c) { return flux_u(a, b, c) * u(a, b, c); };
     const auto y = [&](int a, int b, int c) { return flux_v(a, b, c) * v(a, b, c); };
     const auto z = [&](int a, int b, int c) {
-      return Real(inside(c)) * flux_w(a, b, c) * w(a, b, c) - slope_flux(x, y, a, b, c);
+      return inside(c) * flux_w(a, b, c) * w(a, b, c) - slope_flux(x, y, a, b, c);
     };
     return divergence(x, y, z, i, j, k);
   }

@@ -18,8 +18,8 @@ void assemble_horizontal(const Setup& setup, Operator<Real>& a) {
         constexpr Real cp = constants::cp_dry, r_over_cv = constants::r_dry / constants::cv_dry;
         const Real size = m.dx(j) * m.dy * m.dzeta(k) * m.stretch(i, j);
         inverse_mass(i, j, k) = r_over_cv * static_cast<Real>(exner(i, j, k)) / (m.rho_theta(i, j, k) * size);
-        e_u(i, j, k) = Real(m.open_u(i)) * m.n_u(j) * math::sqrt(cp * m.theta_u(i, j, k) * m.flux_u(i, j, k) / m.dx(j));
-        e_v(i, j, k) = Real(m.open_v(j)) * m.n_v(j) * math::sqrt(cp * m.theta_v(i, j, k) * m.flux_v(i, j, k) / m.dy);
+        e_u(i, j, k) = m.open_u(i) * m.n_u(j) * math::sqrt(cp * m.theta_u(i, j, k) * m.flux_u(i, j, k) / m.dx(j));
+        e_v(i, j, k) = m.open_v(j) * m.n_v(j) * math::sqrt(cp * m.theta_v(i, j, k) * m.flux_v(i, j, k) / m.dy);
       });
   exchange_halo(e_u, m.periodic);
   exchange_halo(e_v, m.periodic);

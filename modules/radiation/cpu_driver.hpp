@@ -225,39 +225,50 @@ class CpuDriver {
     /// Also leaves the layer's transmittance and upward source in place of its depth and Planck fraction.
     template <bool Record>
     void descend(int k) {
-      const auto inside = BandNode<Real>::planck(layer(k)(temperature)),
-                 below = BandNode<Real>::planck(layer(k)(floor_temperature));
       Real *depth = depth_ + k * slots, *fraction = fraction_ + k * slots;
-      // `cross(beam, g, passage through the air, passage through a slant depth added to it)`
+      Real *cloud_transmittance = cloud_transmittance_ + k * slots, *cloud_source = cloud_source_ + k * slots;
+      const S cover = layer(k)(cloud_cover);
+
+      // The exponentials get loops of their own, short enough for a core to overlap several of them.
+      V slant[packs], cloudy_slant[packs];
+      for (int n = 0, g = 0; n < packs; ++n, g += V::width) {
+        record<Record>(Spectral::gas_depth, k, g, V::load(depth + g));
+        record<Record>(Spectral::planck_fraction, k, g, V::load(fraction + g));
+        slant[n] = max(V::load(secant_ + g) * V::load(depth + g), 0);
+        Slab<V>::transmittance(slant[n]).store(depth + g);
+      }
+      if (cover > 0) {
+        const Cloud<Real> cloud(layer(k));
+        for (int n = 0, g = 0; n < packs; ++n, g += V::width) {
+          const V cloud_depth = cloud.optical_depth(band_table(g));
+          record<Record>(Spectral::cloud_depth, k, g, cloud_depth);
+          cloudy_slant[n] = slant[n] + V::load(secant_ + g) * cloud_depth;
+          Slab<V>::transmittance(cloudy_slant[n]).store(cloud_transmittance + g);
+        }
+      }
+
+      const auto inside = BandNode<Real>::planck(layer(k)(temperature));
+      const auto below = BandNode<Real>::planck(layer(k)(floor_temperature));
+      // Calls `cross(beam, through)`, where `through` gives the downward passage of the clear or the cloudy part.
       const auto for_each_beam = [&](const auto& cross) {
         step<Record>(false, k, [&](Beam<V>& beam, int g) {
           const V planck = inside(band_table(g)), floor = below(band_table(g)), ceiling = V::load(ceiling_planck_ + g);
+          const V share = V::load(fraction + g);
           floor.store(ceiling_planck_ + g);
-          const V share = V::load(fraction + g), x = max(V::load(secant_ + g) * V::load(depth + g), 0);
-          record<Record>(Spectral::gas_depth, k, g, V::load(depth + g));
-          record<Record>(Spectral::planck_fraction, k, g, share);
-          const auto through = [&](V slant, Real* transmittance, Real* source) {
-            const Slab<V> slab(slant);
-            const Passage<V> up = slab.passage(share, planck, ceiling - planck);
-            up.transmittance.store(transmittance + g);
-            up.source.store(source + g);
+          cross(beam, [&](const V* slants, const Real* transmittance, Real* upward_source) {
+            const Slab<V> slab(slants[g / V::width], V::load(transmittance + g));
+            slab.passage(share, planck, ceiling - planck).source.store(upward_source + g);
             return slab.passage(share, planck, floor - planck);
-          };
-          cross(beam, g, through(x, depth, fraction),
-                [&](V more) { return through(x + more, cloud_transmittance_ + k * slots, cloud_source_ + k * slots); });
+          });
         });
       };
-
-      const S cover = layer(k)(cloud_cover);
       if (cover == 0)
-        return for_each_beam([](Beam<V>& beam, int, const Passage<V>& air, const auto&) { beam.cross(air); });
-      const Cloud<Real> cloud(layer(k));
+        return for_each_beam([&](Beam<V>& beam, const auto& through) { beam.cross(through(slant, depth, fraction)); });
       const auto overlap = OverlapTerms<V>::of(layer(k), false);
       const bool opens = opens_block(k + 1);
-      for_each_beam([&](Beam<V>& beam, int g, const Passage<V>& air, const auto& with_cloud) {
-        const V cloud_depth = cloud.optical_depth(band_table(g));
-        record<Record>(Spectral::cloud_depth, k, g, cloud_depth);
-        beam.cross(air, with_cloud(V::load(secant_ + g) * cloud_depth), cover.raw, overlap, opens);
+      for_each_beam([&](Beam<V>& beam, const auto& through) {
+        beam.cross(through(slant, depth, fraction), through(cloudy_slant, cloud_transmittance, cloud_source), cover.raw,
+                   overlap, opens);
       });
     }
 

@@ -85,7 +85,10 @@ struct Passage {
 template <class V>
 class Slab {
  public:
-  GRAPES_INLINE explicit Slab(V x) : transmittance_(fast::exp(-1, x)), absorptance_(1 - transmittance_) {
+  static GRAPES_INLINE V transmittance(V x) { return fast::exp(-1, x); }
+
+  GRAPES_INLINE explicit Slab(V x) : Slab(x, transmittance(x)) {}
+  GRAPES_INLINE Slab(V x, V transmitted) : transmittance_(transmitted), absorptance_(1 - transmitted) {
     // The closed form cancels in a thin layer, where a x/6 is right to x^4/360.
     constexpr double thin = sizeof(typename V::Real) == 4 ? 0.06 : 0.003;
     edge_weight_ = select(x < thin, 1.0 / 6 * absorptance_ * x, 2 - absorptance_ - 2 * fast::divide(absorptance_, x));
