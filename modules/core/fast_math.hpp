@@ -72,7 +72,8 @@ struct Log2Series {
 
 template <class V>
 GRAPES_INLINE V divide(V a, V b) {
-  return V::of(a.raw / b.raw);
+  // A GPU's exact division takes a slow detour whenever the numerator is 0.
+  return on_gpu ? a * V::of(V(1).raw / b.raw) : V::of(a.raw / b.raw);
 }
 
 template <class V>

@@ -173,7 +173,8 @@ GRAPES_INLINE V size4(const Species<typename V::Real>& species, V q, V rho) {
 /// The size spectrum of one species in one cell. One logarithm serves every process.
 template <class V>
 struct Spectrum {
-  V n = 0, size = 0, size_b = 0;  ///< N, ℓ and ℓ^b; all 0 where the species was skipped as absent
+  /// N, ℓ and ℓ^b. A species that was skipped as absent has N = 0, but keeps a size: roots of 0 are slow on a GPU.
+  V n = 0, size = 1e-5, size_b = 1e-5;
 
   Spectrum() = default;
   GRAPES_INLINE Spectrum(const Species<typename V::Real>& species, V q, V rho) : n(species.intercept) {
@@ -205,7 +206,7 @@ GRAPES_INLINE Spectrum<V> snow_spectrum(const Species<typename V::Real>& snow, V
 /// The mean of a property of snow and graupel, weighted by their masses (Dudhia, Hong and Lim 2008).
 template <class V>
 GRAPES_INLINE V mixture_mean(V qs, V of_snow, V qg, V of_graupel) {
-  return where(qs + qg > tiny, fast::divide(qs * of_snow + qg * of_graupel, qs + qg));
+  return where(qs + qg > tiny, fast::divide(qs * of_snow + qg * of_graupel, max(qs + qg, tiny)));
 }
 
 /// Cloud ice (Hong, Dudhia and Chen 2004): N_i = 5.38e7 (ρ q_i)^¾ crystals of diameter 11.9 √(ρ q_i/N_i).

@@ -22,7 +22,7 @@ def load(work: Workload) -> Peer:
     f = {name: work.field(f"input/{name}").T for name in work.group["input"]}
     p_lev, p_lay, cover = 100 * f["p_lev"], 100 * f["p_lay"], f["cloud_fraction"]
     mass, rho = -np.diff(p_lev, axis=0) / 9.81, p_lay / (287 * f["t_lay"])
-    water = f["h2o"] / 1.607793, f["lwp"] / (1000 * mass), f["iwp"] / (1000 * mass)
+    water = f["h2o"] / 1.607793, f["lwp"] * cover / (1000 * mass), f["iwp"] * cover / (1000 * mass)
     air = np.zeros((10, *p_lev.shape), np.float32)
     for row, values in zip(air, (p_lev, p_lay, mass / rho, f["t_lay"], f["t_lev"], rho, *water, cover), strict=True):
         row[: len(values)] = values
@@ -35,8 +35,8 @@ def load(work: Workload) -> Peer:
             run(count, layers, *(array.ctypes for array in arrays))
 
     def error() -> str:
-        difference = np.abs(olr - work.field("exact/maxran/flux_up")[:, -1]).mean()
-        return f"it has its own tables, ozone and clouds, and its outgoing flux differs by {difference:.2g} W/m2"
+        difference = np.median(np.abs(olr - work.field("exact/maxran/flux_up")[:, -1]))
+        return f"it fixes its gases and makes cloud overcast, so its outgoing flux differs by {difference:.2g} W/m2"
 
     return Peer(call, error)
 
