@@ -17,7 +17,7 @@ def load(work: Workload) -> Peer:
     driver = Path(__file__).resolve().with_name("wrf_rrtm.F90")
     subprocess.run(["gfortran", *flags.split(), f"-I{folder}", driver, "-o", library], cwd=work.scratch, check=True)
     os.environ["GFORTRAN_CONVERT_UNIT"] = "big_endian"  # for RRTM_DATA
-    run = ctypes.CDLL(library).run
+    run = ctypes.CDLL(str(library)).run
 
     f = {name: work.field(f"input/{name}").T for name in work.group["input"]}
     p_lev, p_lay, cover = 100 * f["p_lev"], 100 * f["p_lay"], f["cloud_fraction"]

@@ -20,7 +20,7 @@ def load(work: Workload) -> Peer:
     library = work.scratch / "wsm6.so"
     flags = ["-O3", "-march=native", "-ffast-math", "-shared", "-fPIC", "-DWSM6_CPU_MIRROR", f"-DWSM6_KMAX={levels}"]
     subprocess.run(["g++", *flags, "-xc++", "-", "-o", str(library)], input=driver, text=True, check=True)
-    run = ctypes.CDLL(library).run
+    run = ctypes.CDLL(str(library)).run
     pointers = (ctypes.c_void_p * len(arrays))(*(array.ctypes.data for array in arrays))
 
     def restore() -> None:
