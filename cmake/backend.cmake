@@ -1,11 +1,11 @@
 # Finds Kokkos, and defines the two targets that carry the project's flags:
 #   grapes::plain    for code that includes no Kokkos
 #   grapes::kernels  for code that does
-find_package(Kokkos REQUIRED)
+find_package(Kokkos REQUIRED PATHS ${PROJECT_SOURCE_DIR}/build/deps/kokkos)  # where ./bootstrap puts its own
 if(Kokkos_VERSION VERSION_LESS 3.4)
   message(FATAL_ERROR "grapes needs Kokkos 3.4 or later, not ${Kokkos_VERSION}")
 endif()
-find_package(KokkosKernels REQUIRED)
+find_package(KokkosKernels REQUIRED HINTS ${Kokkos_DIR}/..)
 find_package(fmt REQUIRED)
 
 string(TOUPPER "${GRAPES_BACKEND}" device)

@@ -1,6 +1,6 @@
 #include "io/wrf.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

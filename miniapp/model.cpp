@@ -1,6 +1,6 @@
 #include "miniapp/model.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/error.hpp"
 #include "miniapp/coupling.hpp"

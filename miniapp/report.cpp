@@ -1,7 +1,7 @@
 // grapes report: compares saved results.
 #include "perf/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "miniapp/commands.hpp"
 

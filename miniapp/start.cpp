@@ -1,6 +1,6 @@
 #include "miniapp/start.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <set>

@@ -1,5 +1,5 @@
 // grapes verify: checks each module against reference answers.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "miniapp/commands.hpp"
 #include "perf/platform.hpp"

@@ -1,6 +1,6 @@
 #include "perf/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

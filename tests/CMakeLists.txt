@@ -9,6 +9,7 @@ add_executable(grapes_tests main.cpp support.cpp helmholtz/helmholtz_test.cpp io
                microphysics/wsm6_test.cpp miniapp/commands_test.cpp miniapp/model_test.cpp perf/report_test.cpp
                radiation/rrtm_test.cpp)
 target_link_libraries(grapes_tests PRIVATE grapes_kernel_tests grapes_commands GTest::gtest)
+target_compile_definitions(grapes_tests PRIVATE GRAPES_TEST_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}")
 add_dependencies(grapes_tests grapes)
 
 foreach(suite Core Helmholtz Microphysics Radiation Files Report Model Commands)

@@ -1,6 +1,6 @@
 #include "verification/reference.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

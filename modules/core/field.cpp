@@ -1,6 +1,6 @@
 #include "core/field.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <limits>
@@ -94,7 +94,8 @@ Array download(const Field<T>& field, Extent extent) {
 template <class T>
 void copy(const Field<T>& from, const Field<T>& to) {
   const int shift = to.layout().origin - from.layout().origin;
-  const Buffer<T> source = from.view(), target = to.view();
+  const Buffer<const T> source = from.view();
+  const Buffer<T>& target = to.view();
   Kokkos::parallel_for(
       "core::copy", Kokkos::RangePolicy<Device>(shift < 0 ? -shift : 0, from.layout().size),
       KOKKOS_LAMBDA(int n) { target(n + shift) = source(n); });

@@ -1,6 +1,6 @@
 #include "core/grid.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <utility>
@@ -27,7 +27,8 @@ void check_line(const char* name, const std::vector<double>& line, int size, con
 
 Grid Grid::cartesian(int nx, int ny, std::vector<double> zeta, double dx, double dy, double coriolis,
                      Periodic periodic) {
-  return {.extent = {nx, ny, static_cast<int>(zeta.size()) - 1},
+  const Extent cells{nx, ny, static_cast<int>(zeta.size()) - 1};
+  return {.extent = cells,
           .periodic = periodic,
           .dy = dy,
           .dx = std::vector<double>(ny, dx),

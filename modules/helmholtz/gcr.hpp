@@ -4,7 +4,7 @@
 // left as the preconditioner made them, in its precision, and are combined into π once per restart.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <limits>

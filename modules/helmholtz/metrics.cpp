@@ -1,6 +1,6 @@
 #include "helmholtz/metrics.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "microphysics/wsm6.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/error.hpp"
 #include "microphysics/diagnostics.hpp"

@@ -1,6 +1,6 @@
 #include "radiation/rrtm.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/error.hpp"
 #if GRAPES_GPU

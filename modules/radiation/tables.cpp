@@ -1,6 +1,6 @@
 #include "radiation/tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cstring>
