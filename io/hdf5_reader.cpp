@@ -12,17 +12,6 @@
 #include "core/error.hpp"
 
 namespace grapes::io {
-namespace {
-
-bool within(double value, const Range& range) { return value >= range.low && value <= range.high; }
-
-std::string describe(const Range& range) {
-  if (range.low == Range().low && range.high == Range().high) return "be finite";
-  return fmt::format("lie between {:g} and {:g}{}{}", range.low, range.high, *range.unit == '\0' ? "" : " ",
-                     range.unit);
-}
-
-}  // namespace
 
 Hdf5Reader::Hdf5Reader(std::string path) : path_(std::move(path)) {
   start_hdf5();
@@ -99,14 +88,7 @@ Array Hdf5Reader::read_part(const std::string& name, const Shape& expected, std:
 }
 
 Array Hdf5Reader::checked(const std::string& name, Array values, const Range& range) const {
-  const auto bad =
-      std::find_if_not(values.values.begin(), values.values.end(), [&](double x) { return within(x, range); });
-  if (bad != values.values.end()) {
-    const std::int64_t n = bad - values.values.begin();
-    const Extent e = values.extent;
-    fail(fmt::format("{} is {:g} at (i, j, k) = ({}, {}, {}) but must {}", name, *bad, n % e.nx, n / e.nx % e.ny,
-                     n / e.columns(), describe(range)));
-  }
+  if (const auto fault = find_outside(name, values, range)) fail(*fault);
   return values;
 }
 
@@ -121,8 +103,8 @@ double Hdf5Reader::number(const std::string& object, const std::string& name, co
       H5Aread(attribute, H5T_NATIVE_DOUBLE, &value) < 0) {
     fail(fmt::format("{} has no attribute {} that is one number", object, name));
   }
-  if (!within(value, range))
-    fail(fmt::format("the attribute {} of {} is {:g} but must {}", name, object, value, describe(range)));
+  if (!range.holds(value))
+    fail(fmt::format("the attribute {} of {} is {:g} but must {}", name, object, value, range.rule()));
   return value;
 }
 

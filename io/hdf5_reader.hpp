@@ -8,17 +8,12 @@
 
 #include "core/array.hpp"
 #include "io/hdf5_handle.hpp"
+#include "io/range.hpp"
 
 namespace grapes::io {
 
 /// Sizes in file order, slowest first.
 using Shape = std::vector<std::int64_t>;
-
-/// The values that a variable may hold. NaN never passes.
-struct Range {
-  double low = -1e30, high = 1e30;
-  const char* unit = "";
-};
 
 class Hdf5Reader {
  public:

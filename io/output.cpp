@@ -161,6 +161,14 @@ void write_output(const std::string& path, const Atmosphere& atmosphere, Precisi
   });
 }
 
+std::optional<std::string> find_implausible(const Atmosphere& atmosphere) {
+  std::optional<std::string> fault;
+  for_each_stored(atmosphere, [&](const Stored& stored, const Array& array) {
+    if (!fault) fault = find_outside(stored.name.substr(stored.name.rfind('/') + 1), array, stored.range);
+  });
+  return fault;
+}
+
 bool is_output(const Hdf5Reader& file) { return file.has_attribute("/", "grapes_format"); }
 
 Extent output_extent(const Hdf5Reader& file) {

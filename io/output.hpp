@@ -13,6 +13,9 @@ inline constexpr int output_format = 1;
 void write_output(const std::string& path, const Atmosphere& atmosphere, Precision precision,
                   const Attributes& provenance);
 
+/// Describes the first value of the state that `read_output` would refuse, if there is one.
+std::optional<std::string> find_implausible(const Atmosphere& atmosphere);
+
 bool is_output(const Hdf5Reader& file);
 Extent output_extent(const Hdf5Reader& file);
 Precision output_precision(const Hdf5Reader& file);

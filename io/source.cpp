@@ -109,6 +109,32 @@ void balance_row(const Domain& domain, int j, Weather& weather) {
   }
 }
 
+/// The wind through the sides never changes, so any net inflow would raise the pressure without end. One speed, added
+/// outward on every side, cancels it.
+void cancel_net_inflow(const Domain& domain, Weather& weather) {
+  const Grid& grid = domain.grid;
+  const Extent n = grid.extent;
+  // Calls `visit(wind, sign of outward, flux of ρθ for a unit wind)`, up to a constant factor.
+  const auto for_each_side_face = [&](const auto& visit) {
+    for (int k = 0; k < n.nz; ++k) {
+      const auto flux = [&](int i, int j) {
+        const double h = domain.terrain(i, j), dz = grid.interface_height(k + 1, h) - grid.interface_height(k, h);
+        return dz * std::pow(domain.exner_ref(i, j, k), constants::cv_dry / constants::r_dry);
+      };
+      for (const int end : {0, 1}) {
+        for (int j = 0; j < n.ny; ++j)
+          visit(weather.u(end * n.nx, j, k), 2 * end - 1, grid.dy * flux(end * (n.nx - 1), j));
+        for (int i = 0; i < n.nx; ++i)
+          visit(weather.v(i, end * n.ny, k), 2 * end - 1, grid.dx_face[end * n.ny] * flux(i, end * (n.ny - 1)));
+      }
+    }
+  };
+  double outflow = 0, capacity = 0;
+  for_each_side_face(
+      [&](double wind, int outward, double flux) { outflow += outward * wind * flux, capacity += flux; });
+  for_each_side_face([&](double& wind, int outward, double /*flux*/) { wind -= outward * outflow / capacity; });
+}
+
 }  // namespace
 
 Atmosphere build_atmosphere(const Source& source) {
@@ -134,6 +160,7 @@ Atmosphere build_atmosphere(const Source& source) {
   weather.theta = stagger(weather.theta, 0, 0, 1);
   std::fill(weather.w.values.end() - cells.columns(), weather.w.values.end(), 0);
   for_each_host_row(cells.ny, [&](int j) { balance_row(domain, j, weather); });
+  cancel_net_inflow(domain, weather);
   return atmosphere;
 }
 

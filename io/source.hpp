@@ -35,7 +35,8 @@ class Source {
   virtual void column(int i, int j, std::span<const double> heights, std::span<Air> air) const = 0;
 };
 
-/// The source on the model's grid, in hydrostatic balance about the mean of its columns.
+/// The source on the model's grid, in hydrostatic balance about the mean of its columns, and with no net flow through
+/// its sides, which are closed.
 Atmosphere build_atmosphere(const Source& source);
 
 }  // namespace grapes::io

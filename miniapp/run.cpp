@@ -77,17 +77,6 @@ History advance(Model& model, int steps) {
   return history;
 }
 
-/// The solver sees a bad temperature at once, but not what the last step leaves in the other fields.
-void require_finite(const io::Weather& weather) {
-  const auto check = [&](const char* name, const Array& array) {
-    if (!std::isfinite(sum(array.values)))
-      throw NumericalError(fmt::format("step {}: {} is no longer finite", weather.steps, name));
-  };
-  check("u", weather.u), check("v", weather.v), check("w", weather.w), check("theta", weather.theta),
-      check("rainfall", weather.rainfall);
-  for (int c = 0; c < io::water_classes; ++c) check(io::water_names[c], weather.water[c]);
-}
-
 void print_summary(const History& history, const io::Atmosphere& end, const RunOptions& options) {
   const auto columns = static_cast<double>(end.domain.grid.extent.columns());
   std::vector<perf::Row> rows{{"module", "calls", "per call", "total", "share", "columns/s"}};
@@ -161,7 +150,9 @@ int run(const RunOptions& options) {
   const History history = advance(*model, options.steps);
   atmosphere.weather = model->weather();
   model.reset();
-  require_finite(atmosphere.weather);
+  if (const auto fault = io::find_implausible(atmosphere)) {
+    throw NumericalError(fmt::format("the run has gone unstable by step {}: {}", atmosphere.weather.steps, *fault));
+  }
 
   if (options.steps > 0) print_summary(history, atmosphere, options);
   if (!options.output.empty()) {

@@ -35,11 +35,9 @@ inline constexpr int native_width = 1;
 #else
 template <class Real>
 inline constexpr int native_width = xsimd::batch<Real>::size;
-
-using xsimd::all;
-using xsimd::any;
 #endif
 
+// The masks of wider packs find xsimd's own, by their namespace.
 GRAPES_INLINE bool all(bool mask) { return mask; }
 GRAPES_INLINE bool any(bool mask) { return mask; }
 

@@ -1,5 +1,6 @@
 #include "miniapp/model.hpp"
 
+#include <numeric>
 #include <set>
 
 #include "io/output.hpp"
@@ -89,6 +90,15 @@ TEST(Model, RadiationSeesTheCloudsAndCondensationHeatsTheAir) {
   EXPECT_GT(condensed, 1e-4);
   EXPECT_NEAR((wet.theta(1, 1, k) + wet.theta(1, 1, k + 1) - base.theta(1, 1, k) - base.theta(1, 1, k + 1)) / expected,
               1, 0.05);
+}
+
+// Over uneven ground, an unbalanced wind through the sides raised the pressure by 17 hPa in these ten minutes.
+TEST(Model, TheMeanPressureDoesNotDrift) {
+  const io::Atmosphere start = storm({40, 40, 12});
+  const auto mean = [](const Array& pi) {
+    return std::reduce(pi.values.begin(), pi.values.end()) / static_cast<double>(pi.values.size());
+  };
+  EXPECT_NEAR(mean(advance(start, 20, Precision::single).weather.pi), mean(start.weather.pi), 5e-4);
 }
 
 TEST(Model, AStateThatIsNotFiniteFailsItsStep) {
