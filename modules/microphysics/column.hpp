@@ -2,6 +2,7 @@
 #pragma once
 
 #include "microphysics/budget.hpp"
+#include "microphysics/fall_speeds.hpp"
 #include "microphysics/sedimentation.hpp"
 
 namespace grapes::microphysics {

@@ -11,43 +11,27 @@ namespace grapes::radiation {
 enum Mixture { h2o_co2, o3_co2, h2o_o3, h2o_ch4, h2o_n2o, n2o_co2, mixtures, single_gas = mixtures };
 
 /// The state of a layer: all that the bands and the sweeps read. Amounts are in 1e20 molecules/cm2.
+// clang-format off
 enum Quantity : int {
-  h2o,
-  co2,
-  o3,
-  n2o,
-  co,
-  ch4,
-  o2,  // in the order of the reference profiles
-  ccl4,
-  cfc11,
-  cfc12,
-  cfc22,
+  h2o, co2, o3, n2o, co, ch4, o2,     // in the order of the reference profiles
+  ccl4, cfc11, cfc12, cfc22,
   dry_air,
-  self_continuum,
-  foreign_continuum,  // of water vapour
-  o2_air,
-  n2_air,
-  n2_pair,  // for collision-induced absorption
-  reference_co2,
-  reference_n2o,  // what the reference atmosphere would hold here
-  pressure,
-  temperature,
-  floor_temperature,
-  ceiling_temperature,
-  level,                             // j: the layer lies between reference levels j and j + 1, counted from 0
-  level_fraction,                    // and this far from j
-  temperature_node,                  // two values: the place on the temperature axis at j and at j + 1
-  gas_ratio = temperature_node + 2,  // two for each Mixture: the reference A/B at j and at j + 1
+  self_continuum, foreign_continuum,  // of water vapour
+  o2_air, n2_air, n2_pair,            // for collision-induced absorption
+  reference_co2, reference_n2o,       // what the reference atmosphere would hold here
+  pressure, temperature, floor_temperature, ceiling_temperature,
+  level,                              // j: the layer lies between reference levels j and j + 1, counted from 0,
+  level_fraction,                     // and this far from j
+  temperature_node,                   // two values: the place on the temperature axis at j and at j + 1
+  gas_ratio = temperature_node + 2,   // two for each Mixture: the reference A/B at j and at j + 1
   cloud_cover = gas_ratio + 2 * mixtures,
-  liquid_path,
-  ice_path,
-  liquid_node,
-  ice_node,       // g/m2, and the places on the size axes
-  overlap_terms,  // six for the way down and six for the way up
+  liquid_path, ice_path,              // g/m2
+  liquid_node, ice_node,              // the places on the size axes
+  overlap_terms,                      // six for the way down and six for the way up
   quantities = overlap_terms + 12,
   nothing = quantities
 };
+// clang-format on
 
 inline constexpr int reference_levels = 59;
 inline constexpr int first_upper_level = 12;  ///< layers with a `level` from here on are in the upper atmosphere

@@ -32,7 +32,6 @@ enum Flux { all_down, clear_down, all_up, clear_up, fluxes };
 
 template <class Real>
 struct Problem {
-  using S = Scalar<Real>;
   Inputs<Real> in;
   Outputs<Real> out;
   ReferenceAtmosphere<Real> reference;
