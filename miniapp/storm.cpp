@@ -2,18 +2,12 @@
 
 #include <algorithm>
 
+#include "miniapp/noise.hpp"
+
 namespace grapes::miniapp {
 namespace {
 
 using namespace constants;
-
-/// A repeatable number in [-1, 1] for each column and `stream` (the SplitMix64 finaliser).
-double noise(int i, int j, int stream) {
-  std::uint64_t x = (static_cast<std::uint64_t>(j) << 32 | i) * 8 + stream + 0x9e3779b97f4a7c15;
-  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
-  x = (x ^ x >> 27) * 0x94d049bb133111eb;
-  return static_cast<double>((x ^ x >> 31) >> 11) * 0x1p-52 - 1;
-}
 
 /// A parabola that is 1 midway between `base` and `top`, and 0 outside them.
 double bump(double z, double base, double top) {

@@ -10,8 +10,8 @@ endfunction()
 grapes_module(core backend.cpp field.cpp grid.cpp halo.cpp sums.cpp)
 target_link_libraries(grapes_core PUBLIC grapes::kernels)
 
-grapes_module(helmholtz coarsening.cpp elimination.cpp helmholtz.cpp ilu.cpp matrix_free.cpp metrics.cpp multigrid.cpp
-              operator.cpp sparse_matrix.cpp)
+grapes_module(helmholtz coarsening.cpp elimination.cpp equation.cpp helmholtz.cpp ilu.cpp metrics.cpp multigrid.cpp
+              operator.cpp sparse_matrix.cpp stored_operator.cpp)
 target_link_libraries(grapes_helmholtz PRIVATE Kokkos::kokkoskernels)
 
 grapes_module(microphysics wsm6.cpp)

@@ -4,6 +4,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cmath>
+#include <cstring>
 #include <type_traits>
 
 #include "core/timer.hpp"
@@ -57,6 +58,15 @@ namespace math = Kokkos;
 #else
 namespace math = std;
 #endif
+
+/// std::bit_cast, which kernels cannot call.
+template <class To, class From>
+GRAPES_INLINE To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(static_cast<void*>(&to), &from, sizeof(To));
+  return to;
+}
 
 /// Treats subnormal numbers as zero while it lives: they mean nothing here, and cost an x86 core 100 cycles each.
 /// The GPU build asks its compiler for the same.

@@ -10,7 +10,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <limits>
 #include <numbers>
 
@@ -18,14 +17,6 @@
 
 namespace grapes::fast {
 namespace detail {
-
-template <class To, class From>
-GRAPES_INLINE To bit_cast(const From& from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  memcpy(static_cast<void*>(&to), &from, sizeof(To));
-  return to;
-}
 
 /// The IEEE format of a pack's lanes.
 template <class V>
@@ -37,8 +28,8 @@ struct Format {
   static constexpr int bias = single ? 127 : 1023;
   static constexpr double whole = static_cast<double>(Word{1} << mantissa);  // from here up, numbers are integers
 
-  static GRAPES_INLINE Bits bits(V x) { return detail::bit_cast<Bits>(x.raw); }
-  static GRAPES_INLINE V number(Bits b) { return V::of(detail::bit_cast<typename V::Raw>(b)); }
+  static GRAPES_INLINE Bits bits(V x) { return grapes::bit_cast<Bits>(x.raw); }
+  static GRAPES_INLINE V number(Bits b) { return V::of(grapes::bit_cast<typename V::Raw>(b)); }
 };
 
 /// Every other term from `First` to `Last` of the series with the coefficients `Series::coefficient(n)`, over x^First.
@@ -103,8 +94,8 @@ GRAPES_INLINE V exp2(V x) {
   constexpr double magic = 1.5 * F::whole + F::bias;
   const V shifted = x + magic;
   const V fraction = x - (shifted - magic);
-  return detail::polynomial < detail::Exp2Series,
-         F::single ? 6 : 11 > (fraction)*F::number(F::bits(shifted) << F::mantissa);
+  constexpr int degree = F::single ? 6 : 11;
+  return detail::polynomial<detail::Exp2Series, degree>(fraction) * F::number(F::bits(shifted) << F::mantissa);
 }
 
 template <class V>
@@ -116,7 +107,8 @@ GRAPES_INLINE V log2(V x) {
   const V e = F::number(biased | F::bits(F::whole)) - (F::whole + F::bias);
   const V m = F::number(F::bits(x) + one - (biased << F::mantissa));
   const V s = divide(m - 1, m + 1);
-  return e + s * detail::polynomial < detail::Log2Series, F::single ? 3 : 8 > (s * s);
+  constexpr int degree = F::single ? 3 : 8;
+  return e + s * detail::polynomial<detail::Log2Series, degree>(s * s);
 }
 
 /// e^(rate x). The constant is folded into the change of base.
@@ -128,6 +120,17 @@ GRAPES_INLINE V exp(double rate, V x) {
 template <class V>
 GRAPES_INLINE V pow(V x, double power) {
   return exp2(power * log2(x));
+}
+
+// For stencils, which work on plain numbers.
+template <class Real>
+GRAPES_INLINE Real quotient(Real a, Real b) {
+  return divide(Scalar<Real>(a), Scalar<Real>(b)).raw;
+}
+
+template <class Real>
+GRAPES_INLINE Real root(Real x) {
+  return sqrt(Scalar<Real>(x)).raw;
 }
 
 }  // namespace grapes::fast

@@ -47,12 +47,13 @@ using Dense = Kokkos::View<T***, Kokkos::LayoutLeft, Kokkos::HostSpace>;
 Layout Layout::volume(Extent cells, int halo) { return make_layout(cells, halo, 1); }
 Layout Layout::surface(Extent cells, int halo) { return make_layout(cells.surface(), halo, 0); }
 
-void require_extent(const char* name, const Layout& layout, Extent cells) {
+void require_extent(const char* name, const Layout& layout, Extent cells, int halo) {
   const Extent has = layout.cells;
   if (has != cells) {
     throw InputError(fmt::format("the field {} has {}x{}x{} cells but needs {}x{}x{}", name, has.nx, has.ny, has.nz,
                                  cells.nx, cells.ny, cells.nz));
   }
+  if (layout.halo < halo) throw InputError(fmt::format("the field {} needs a halo of {}", name, halo));
 }
 
 template <class T>
@@ -102,6 +103,7 @@ void copy(const Field<T>& from, const Field<T>& to) {
 }
 
 template Buffer<int> allocate(const std::string&, std::size_t);
+template Buffer<std::uint32_t> allocate(const std::string&, std::size_t);
 template Buffer<float> allocate(const std::string&, std::size_t);
 template Buffer<double> allocate(const std::string&, std::size_t);
 template void upload(const Array&, const Field<float>&);

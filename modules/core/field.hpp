@@ -103,8 +103,8 @@ class Line {
   Buffer<const T> data_;
 };
 
-/// Throws InputError unless the caller's field `name` is allocated for `cells`.
-void require_extent(const char* name, const Layout& layout, Extent cells);
+/// Throws InputError unless the caller's field `name` is allocated for `cells`, with at least that halo.
+void require_extent(const char* name, const Layout& layout, Extent cells, int halo = 0);
 
 /// Rounds `values` into the points of `field` from (0, 0, 0) on.
 template <class T>

@@ -65,6 +65,7 @@ void extend_halo(const Field<T>& field, Periodic periodic) {
   fill_sides(field, periodic, Rule::repeat);
 }
 
+template void exchange_halo(const Field<std::uint32_t>&, Periodic);
 template void exchange_halo(const Field<float>&, Periodic);
 template void exchange_halo(const Field<double>&, Periodic);
 template void extend_halo(const Field<float>&, Periodic);

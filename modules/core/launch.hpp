@@ -14,6 +14,17 @@ constexpr int divide_up(std::int64_t a, std::int64_t b) { return static_cast<int
 /// Threads in a GPU block.
 inline constexpr int block_size = 128;
 
+/// Passes the functor as a kernel argument. Otherwise one over 512 bytes goes through constant memory, and each launch
+/// waits for the one before.
+template <class Policy>
+auto light_weight(const Policy& policy) {
+  return Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+/// How many blocks of a wide stencil share a multiprocessor: more would spill registers.
+template <class Real>
+inline constexpr int stencil_blocks = sizeof(Real) == 4 ? 5 : 3;
+
 /// Runs `kernel(a, b, c)` over a box, with `a` fastest. On a GPU a block is `width` by 128/`width` threads, and the
 /// compiler keeps registers low enough for `Blocks` of them to share a multiprocessor.
 template <int Blocks = 8, class Kernel>
@@ -21,10 +32,7 @@ void launch(const char* label, Extent box, const Kernel& kernel, int width = blo
   using Order = Kokkos::Rank<3, Kokkos::Iterate::Left, Kokkos::Iterate::Left>;
   using Policy = Kokkos::MDRangePolicy<Device, Order, Kokkos::IndexType<int>, Kokkos::LaunchBounds<block_size, Blocks>>;
   const Policy policy({0, 0, 0}, {box.nx, box.ny, box.nz}, {on_gpu ? width : 1, on_gpu ? block_size / width : 1, 1});
-  // "Light weight" passes the functor as a kernel argument. Otherwise one over 512 bytes goes through constant memory,
-  // and each launch waits for the one before.
-  Kokkos::parallel_for(
-      label, Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight), kernel);
+  Kokkos::parallel_for(label, light_weight(policy), kernel);
 }
 
 /// Runs `kernel(task, worker)` on a CPU for tasks of uneven cost. Threads that run at one time have different
@@ -75,27 +83,21 @@ struct Strip {
 #endif
   }
 
-  /// A recurrence along each column: `carry = advance(i, k, fetch(i, k), carry)`, from 0, over `levels` levels upward
-  /// (`Step` 1) or downward (-1). `fetch` does the loads, so that a GPU can have several levels of them in flight.
-  template <int Step, class T, class Fetch, class Advance>
-  GRAPES_INLINE void recur(int levels, const Fetch& fetch, const Advance& advance) const {
-    const auto level = [&](int n) { return Step > 0 ? n : levels - 1 - n; };
-    T carry[max_width];
-    each([&](int i) { carry[i - first] = 0; });
-    int n = 0;
+  /// A stencil over three levels: calls `use(i, k, below, here, above)` for k from 0 to `levels` - 1, with what
+  /// `read(i, k)` gives for each of the three. A GPU thread reads a level once and keeps it in registers. A CPU reads it
+  /// three times from its cache, and the compiler drops the parts that are not used.
+  template <class Read, class Use>
+  GRAPES_INLINE void slide(int levels, const Read& read, const Use& use) const {
     if constexpr (on_gpu) {
-      constexpr int batch = 5;
-      for (; n + batch <= levels; n += batch) {
-        decltype(fetch(0, 0)) terms[batch];
-        GRAPES_UNROLL(5)
-        for (int b = 0; b < batch; ++b) terms[b] = fetch(first, level(n + b));
-        GRAPES_UNROLL(5)
-        for (int b = 0; b < batch; ++b) carry[0] = advance(first, level(n + b), terms[b], carry[0]);
+      auto below = read(first, -1), here = read(first, 0);
+      GRAPES_UNROLL(1)
+      for (int k = 0; k < levels; ++k) {
+        const auto above = read(first, k + 1);
+        use(first, k, below, here, above);
+        below = here, here = above;
       }
-    }
-    for (; n < levels; ++n) {
-      const int k = level(n);
-      each([&](int i) { carry[i - first] = advance(i, k, fetch(i, k), carry[i - first]); });
+    } else {
+      for (int k = 0; k < levels; ++k) each([&](int i) { use(i, k, read(i, k - 1), read(i, k), read(i, k + 1)); });
     }
   }
 };
@@ -144,6 +146,29 @@ struct OverCells {
   }
 };
 
+template <int Batch, class Kernel>
+struct OverBatches {
+  Kernel kernel;
+  Strips strips;
+  int nz;
+
+  GRAPES_FLATTEN KOKKOS_FUNCTION void operator()(int i, int j, int part) const {
+    if constexpr (on_gpu) {
+      decltype(kernel.load(0, 0, 0)) loaded[Batch];
+      const int first = part * Batch;
+      GRAPES_UNROLL(8)
+      for (int n = 0; n < Batch; ++n) loaded[n] = kernel.load(i, j, first + n < nz ? first + n : nz - 1);
+      GRAPES_UNROLL(8)
+      for (int n = 0; n < Batch; ++n) {
+        if (first + n < nz) kernel.store(i, j, first + n, loaded[n]);
+      }
+    } else {
+      [[maybe_unused]] const FlushSubnormals flush;
+      for (int k = 0; k < nz; ++k) strips(i, j).each([&](int n) { kernel.store(n, j, k, kernel.load(n, j, k)); });
+    }
+  }
+};
+
 /// Blocks of 32 by 4 columns share their north-south neighbours in the cache, and waste little at the end of a row.
 inline int block_width(Extent extent) { return extent.ny >= 4 ? 32 : block_size; }
 
@@ -166,6 +191,15 @@ void for_each_cell(const char* label, Extent extent, const Kernel& kernel) {
   const Strips strips(extent);
   launch<Blocks>(label, {strips.per_row, extent.ny, divide_up(extent.nz, run)},
                  detail::OverCells<Kernel>{kernel, strips, extent.nz, run}, detail::block_width(extent));
+}
+
+/// Runs `kernel.store(i, j, k, kernel.load(i, j, k))` over `extent`. A GPU thread loads `Batch` levels before it stores
+/// any: a kernel that reads only a few values for each cell needs that to keep the memory busy.
+template <int Batch = 5, int Blocks = 8, class Kernel>
+void stream_cells(const char* label, Extent extent, const Kernel& kernel) {
+  const Strips strips(extent);
+  launch<Blocks>(label, {strips.per_row, extent.ny, on_gpu ? divide_up(extent.nz, Batch) : 1},
+                 detail::OverBatches<Batch, Kernel>{kernel, strips, extent.nz}, detail::block_width(extent));
 }
 
 }  // namespace grapes

@@ -27,4 +27,17 @@ class Sums {
   Kokkos::View<double**, Kokkos::LayoutLeft, Device> shares_;
 };
 
+/// The sum of `term(i, j, k)` over `cells`. The host waits for the device here.
+template <class Term>
+double sum_over(const char* label, Extent cells, const Sums& sums, const Term& term) {
+  for_each_strip(
+      label, cells, KOKKOS_LAMBDA(const Strip& strip) {
+        double total = 0;
+        GRAPES_UNROLL(10)
+        for (int k = 0; k < cells.nz; ++k) total += strip.sum([&](int i) { return term(i, strip.j, k); });
+        sums(strip, 0) = total;
+      });
+  return sums.totals(1)[0];
+}
+
 }  // namespace grapes

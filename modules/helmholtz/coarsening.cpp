@@ -6,29 +6,44 @@
 namespace grapes::helmholtz {
 namespace {
 
-/// For each row, the squared acoustic Courant numbers in x (0) and in y (1).
-Array row_coupling(const Conductances<float>& c) {
-  const Extent cells = c.cells;
-  const Field<double> column_sums("multigrid::column_sums", Layout::volume({cells.nx, cells.ny, 3}));
-  for_each_strip(
-      "multigrid::column_sums", cells, KOKKOS_LAMBDA(const Strip& strip) {
-        const int j = strip.j;
-        for (int k = 0; k < cells.nz; ++k) {
-          strip.each([&](int i) {
-            column_sums(i, j, 0) += static_cast<double>(c.x(i, j, k) + c.x(i + 1, j, k));
-            column_sums(i, j, 1) += static_cast<double>(c.y(i, j, k) + c.y(i, j + 1, k));
-            column_sums(i, j, 2) += static_cast<double>(2 * c.mass(i, j, k));
-          });
-        }
+/// What the choice of a coarsening depends on: the sums of a level's masses and conductances over each row.
+struct Outline {
+  std::vector<int> width_x, width_y;  ///< of its columns and rows, in cells of the finest level
+  std::vector<double> mass, x;        ///< by row
+  std::vector<double> y;              ///< by y-face
+
+  /// The squared acoustic Courant numbers of a row.
+  [[nodiscard]] double coupling_x(int j) const { return x[j] / mass[j]; }
+  [[nodiscard]] double coupling_y(int j) const { return (y[j] + y[j + 1]) / 2 / mass[j]; }
+};
+
+Outline outline_of(const Lines& lines) {
+  const Extent cells = lines.cells;
+  const Kokkos::View<double* [3], Kokkos::LayoutLeft, Device> sums("multigrid::row_sums", cells.ny);
+  Kokkos::parallel_for(
+      "multigrid::row_sums", Kokkos::TeamPolicy<Device>(3 * cells.ny, on_gpu ? 8 : 1, on_gpu ? 32 : 1),
+      KOKKOS_LAMBDA(const Kokkos::TeamPolicy<Device>::member_type& team) {
+        const int j = team.league_rank() / 3, which = team.league_rank() % 3;
+        const auto add_level = [&](int k, double& total) {
+          float level = 0;
+          const auto add = [&](const auto& term) {
+            Kokkos::parallel_reduce(
+                Kokkos::ThreadVectorRange(team, cells.nx), [&](int i, float& sum) { sum += term(i); }, level);
+          };
+          if (which == 0) add([&](int i) { return lines.mass(i, j, k); });
+          if (which == 1) add([&](int i) { return lines.x(i, j, k); });
+          if (which == 2) add([&](int i) { return lines.y(i, j, k); });
+          total += static_cast<double>(level);
+        };
+        double total = 0;
+        Kokkos::parallel_reduce(Kokkos::TeamThreadRange(team, cells.nz), add_level, total);
+        Kokkos::single(Kokkos::PerTeam(team), [&] { sums(j, which) = total; });
       });
-  const Field<double> coupling("multigrid::coupling", Layout::surface({cells.ny, 2, 1}));
-  for_each_cell(
-      "multigrid::row_sums", {cells.ny, 2, 1}, KOKKOS_LAMBDA(int j, int direction, int) {
-        double conductance = 0, mass = 0;
-        for (int i = 0; i < cells.nx; ++i) conductance += column_sums(i, j, direction), mass += column_sums(i, j, 2);
-        coupling(j, direction) = conductance / mass;
-      });
-  return download(coupling);
+  const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), sums);
+  const auto column = [&](int which) { return std::vector(&host(0, which), &host(0, which) + cells.ny); };
+  Outline outline{std::vector(cells.nx, 1), std::vector(cells.ny, 1), column(0), column(1), column(2)};
+  outline.y.push_back(outline.y.front());  // the same face, or both are closed
+  return outline;
 }
 
 /// The centres of cells of given widths. Beyond the ends they go on periodically.
@@ -47,80 +62,106 @@ class Centres {
   std::vector<double> edges_;
 };
 
-/// `first` lists the first fine cell of each group, and then the number of fine cells. Sets `coarse_widths`.
-/// With `regular`, fine cell n is interpolated from (n - 1)/2, so that a row of them can be vectorised. That differs
-/// from the general rule only in the middle of a group of three.
-Merging merge(const std::vector<int>& first, const std::vector<int>& widths, bool periodic, bool regular,
-              std::vector<int>& coarse_widths) {
-  const int coarse = static_cast<int>(first.size()) - 1, fine = first.back();
-  for (int n = 0; n < coarse; ++n)
-    coarse_widths.push_back(std::accumulate(widths.begin() + first[n], widths.begin() + first[n + 1], 0));
-  const Centres fine_centre(widths), coarse_centre(coarse_widths);
+/// Cells along one direction, merged into groups.
+class Groups {
+ public:
+  /// `first` lists the first fine cell of each group, and then the number of fine cells.
+  Groups(std::vector<int> first, const std::vector<int>& fine_widths)
+      : first_(std::move(first)), fine_centre_(fine_widths), coarse_centre_(sums(fine_widths)) {}
 
+  [[nodiscard]] int count() const { return static_cast<int>(first_.size()) - 1; }
+  [[nodiscard]] int first(int n) const { return first_[n]; }
+
+  template <class T>
+  [[nodiscard]] std::vector<T> sums(const std::vector<T>& fine) const {
+    std::vector<T> coarse(count());
+    for (int n = 0; n < count(); ++n) coarse[n] = std::reduce(fine.begin() + first(n), fine.begin() + first(n + 1));
+    return coarse;
+  }
+
+  /// What the conductance of coarse face n is multiplied by.
+  [[nodiscard]] double ratio(int n) const {
+    if (n < 0 || count() == 1) return 0;
+    return (fine_centre_(first(n)) - fine_centre_(first(n) - 1)) / (coarse_centre_(n) - coarse_centre_(n - 1));
+  }
+
+  /// With `regular`, fine cell n is interpolated from (n - 1)/2, so that a row of them can be vectorised. That differs
+  /// from the general rule only in the middle of a group of three.
+  [[nodiscard]] Merging on_device(bool periodic, bool regular) const;
+
+ private:
+  std::vector<int> first_;
+  Centres fine_centre_, coarse_centre_;
+};
+
+Merging Groups::on_device(bool periodic, bool regular) const {
+  const int coarse = count(), fine = first_.back();
   const auto below = [&](int n) {
     if (regular) return (n + 1) / 2 - 1;
-    const int parent = static_cast<int>(std::upper_bound(first.begin(), first.end(), n) - first.begin()) - 1;
-    return fine_centre(n) < coarse_centre(parent) ? parent - 1 : parent;
+    const int parent = static_cast<int>(std::upper_bound(first_.begin(), first_.end(), n) - first_.begin()) - 1;
+    return fine_centre_(n) < coarse_centre_(parent) ? parent - 1 : parent;
   };
   const auto weight = [&](int n) {
     if (n < 0 || n >= fine) return 0.0;
     const int low = below(n);
     if (!periodic && (low < 0 || low + 1 == coarse)) return low < 0 ? 1.0 : 0.0;
-    return std::max((fine_centre(n) - coarse_centre(low)) / (coarse_centre(low + 1) - coarse_centre(low)), 0.0);
-  };
-  const auto ratio = [&](int n) {
-    if (n < 0 || coarse == 1) return 0.0;
-    return (fine_centre(first[n]) - fine_centre(first[n] - 1)) / (coarse_centre(n) - coarse_centre(n - 1));
+    return std::max((fine_centre_(n) - coarse_centre_(low)) / (coarse_centre_(low + 1) - coarse_centre_(low)), 0.0);
   };
   return {coarse,
-          {"multigrid::first", coarse, [&](int n) { return first[std::max(n, 0)]; }},
-          {"multigrid::ratio", coarse, ratio},
+          {"multigrid::first", coarse, [&](int n) { return first(std::max(n, 0)); }},
+          {"multigrid::ratio", coarse, [&](int n) { return ratio(n); }},
           {"multigrid::below", fine - 1, [&](int n) { return below(std::max(n, 0)); }},
           {"multigrid::weight", fine, weight}};
 }
 
-}  // namespace
-
-std::optional<Coarsening> choose_coarsening(const Conductances<float>& fine, const Widths& widths, Periodic periodic) {
-  const int nx = fine.cells.nx, ny = fine.cells.ny;
-  const Array s = row_coupling(fine);
-  if (std::all_of(s.values.begin(), s.values.end(), [](double value) { return value <= 0.5; })) return std::nullopt;
-
-  bool pairs_in_x = false;
-  for (int j = 0; j < ny; ++j) pairs_in_x |= nx > 1 && s(j, 0) >= s(j, 1) / 2;
-  std::vector<int> first_x(pairs_in_x ? nx / 2 : nx), first_y;
-  for (int n = 0; n < std::ssize(first_x); ++n) first_x[n] = pairs_in_x ? 2 * n : n;
-  first_x.push_back(nx);
-
-  const auto coupled_in_y = [&](int j) { return j < ny && s(j, 1) >= s(j, 0) / 2; };
-  for (int j = 0; j < ny; j += coupled_in_y(j) && coupled_in_y(j + 1) ? 2 : 1) first_y.push_back(j);
-  if (!pairs_in_x && std::ssize(first_y) == ny) return std::nullopt;
-  first_y.push_back(ny);
-
-  Coarsening map{{}, {}, pairs_in_x, {}};
-  map.x = merge(first_x, widths.x, periodic.x, pairs_in_x, map.widths.x);
-  map.y = merge(first_y, widths.y, periodic.y, false, map.widths.y);
-  return map;
+/// The next level's outline. Its x is exact where the conductances do not vary along a row.
+Outline coarsened(const Outline& fine, const Groups& columns, const Groups& rows, bool periodic_x) {
+  Outline coarse{columns.sums(fine.width_x), rows.sums(fine.width_y), rows.sums(fine.mass), rows.sums(fine.x)};
+  const int closed = periodic_x ? 0 : 1, open_faces = static_cast<int>(fine.width_x.size()) - closed;
+  double kept = 0;
+  for (int n = closed; n < columns.count(); ++n) kept += columns.ratio(n) / open_faces;
+  for (double& x : coarse.x) x *= kept;
+  for (int n = 0; n <= rows.count(); ++n) coarse.y.push_back(fine.y[rows.first(n)] * rows.ratio(n));
+  return coarse;
 }
 
-Conductances<float> coarsen(const Conductances<float>& fine, const Coarsening& map, Periodic periodic) {
+}  // namespace
+
+std::vector<Coarsening> plan_coarsening(const Lines& finest) {
+  constexpr double weak = 0.25;  // two sweeps are enough below this
+  std::vector<Coarsening> maps;
+  for (Outline level = outline_of(finest);;) {
+    const int nx = static_cast<int>(level.width_x.size()), ny = static_cast<int>(level.width_y.size());
+    bool strong = false, pairs_in_x = false;
+    for (int j = 0; j < ny; ++j) {
+      strong |= std::max(level.coupling_x(j), level.coupling_y(j)) > weak;
+      pairs_in_x |= nx > 1 && level.coupling_x(j) >= level.coupling_y(j) / 2;
+    }
+    std::vector<int> first_x(pairs_in_x ? nx / 2 : nx), first_y;
+    for (int n = 0; n < std::ssize(first_x); ++n) first_x[n] = pairs_in_x ? 2 * n : n;
+    const auto coupled_in_y = [&](int j) { return j < ny && level.coupling_y(j) >= level.coupling_x(j) / 2; };
+    for (int j = 0; j < ny; j += coupled_in_y(j) && coupled_in_y(j + 1) ? 2 : 1) first_y.push_back(j);
+    if (!strong || (!pairs_in_x && std::ssize(first_y) == ny)) return maps;
+
+    first_x.push_back(nx), first_y.push_back(ny);
+    const Groups columns(first_x, level.width_x), rows(first_y, level.width_y);
+    maps.push_back({columns.on_device(finest.periodic.x, pairs_in_x), rows.on_device(finest.periodic.y, false), pairs_in_x});
+    level = coarsened(level, columns, rows, finest.periodic.x);
+  }
+}
+
+Lines coarsen(const Lines& fine, const Coarsening& map) {
   const Merging x = map.x, y = map.y;
-  Conductances<float> coarse({x.coarse_cells, y.coarse_cells, fine.cells.nz});
-  for_each_cell(
-      "multigrid::coarsen", coarse.cells, KOKKOS_LAMBDA(int i, int j, int k) {
-        float mass = 0, across_x = 0, across_y = 0, across_z = 0;
+  return Lines::tabulate(
+      {x.coarse_cells, y.coarse_cells, fine.cells.nz}, fine.periodic, KOKKOS_LAMBDA(int i, int j, int k) {
+        Conductances sum{};
         for (int b = y.first(j); b < y.first(j + 1); ++b) {
-          across_x += fine.x(x.first(i), b, k);
-          for (int a = x.first(i); a < x.first(i + 1); ++a) mass += fine.mass(a, b, k), across_z += fine.z(a, b, k);
+          sum.x += fine.x(x.first(i), b, k);
+          for (int a = x.first(i); a < x.first(i + 1); ++a) sum.mass += fine.mass(a, b, k), sum.z += fine.z(a, b, k);
         }
-        for (int a = x.first(i); a < x.first(i + 1); ++a) across_y += fine.y(a, y.first(j), k);
-        coarse.mass(i, j, k) = mass;
-        coarse.x(i, j, k) = across_x * x.ratio(i);
-        coarse.y(i, j, k) = across_y * y.ratio(j);
-        coarse.z(i, j, k) = across_z;
+        for (int a = x.first(i); a < x.first(i + 1); ++a) sum.y += fine.y(a, y.first(j), k);
+        return Conductances{sum.mass, sum.x * x.ratio(i), sum.y * y.ratio(j), sum.z};
       });
-  coarse.exchange(periodic);
-  return coarse;
 }
 
 }  // namespace grapes::helmholtz

@@ -1,17 +1,11 @@
 // How one level of the multigrid maps to the next. Only horizontal neighbours merge.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "helmholtz/lines.hpp"
 
 namespace grapes::helmholtz {
-
-/// The widths of a level's columns and rows, in cells of the finest level.
-struct Widths {
-  std::vector<int> x, y;
-};
 
 /// The map along one direction.
 struct Merging {
@@ -25,15 +19,14 @@ struct Merging {
 struct Coarsening {
   Merging x, y;
   bool pairs_in_x;  ///< columns merge in pairs, and the last three if there is an odd one; otherwise none do
-  Widths widths;    ///< of the coarse level
 };
 
-/// Chooses what merges, or nothing if the level is coarse enough for line relaxation alone.
+/// The maps from `finest` down to a level that line relaxation can solve alone.
 ///
 /// A direction is coarsened only where it is coupled at least half as strongly as the other. Rows near a pole thus wait
 /// until x has caught up, and every level stays a rectangular array.
-std::optional<Coarsening> choose_coarsening(const Conductances<float>& fine, const Widths& widths, Periodic periodic);
+std::vector<Coarsening> plan_coarsening(const Lines& finest);
 
-Conductances<float> coarsen(const Conductances<float>& fine, const Coarsening& map, Periodic periodic);
+Lines coarsen(const Lines& fine, const Coarsening& map);
 
 }  // namespace grapes::helmholtz

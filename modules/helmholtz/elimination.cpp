@@ -30,24 +30,24 @@ void set_ground_gradient(const Metrics<Real>& m, const ConstField<Real>& theta, 
 /// the two interfaces of a cell.
 template <class Real, class Tilted>
 GRAPES_INLINE Real slope_force_u(const Metrics<Real>& m, const Tilted& tilted, int i, int j, int k) {
-  return m.cp * m.quarter / m.dx(j) * m.theta_u(i, j, k) * m.rise_u(i, j) * (tilted(i - 1, j, k) + tilted(i, j, k));
+  return m.cp * m.quarter * m.inverse_dx(j) * m.theta_u(i, j, k) * m.rise_u(i, j) * (tilted(i - 1, j, k) + tilted(i, j, k));
 }
 
 template <class Real, class Tilted>
 GRAPES_INLINE Real slope_force_v(const Metrics<Real>& m, const Tilted& tilted, int i, int j, int k) {
-  return m.cp * m.quarter / m.dy * m.theta_v(i, j, k) * m.rise_v(i, j) * (tilted(i, j - 1, k) + tilted(i, j, k));
+  return m.cp * m.quarter * m.inverse_dy * m.theta_v(i, j, k) * m.rise_v(i, j) * (tilted(i, j - 1, k) + tilted(i, j, k));
 }
 
 /// ŵ, on inner interfaces.
 template <class Real>
 GRAPES_INLINE Real predicted_w(const Metrics<Real>& m, const Given<Real>& r, int i, int j, int k) {
-  return m.chi(i, j, k) * (r.w(i, j, k) + m.tau * m.gravity * r.theta(i, j, k) / m.theta_w(i, j, k));
+  return m.chi(i, j, k) * (r.w(i, j, k) + m.tau * m.gravity * fast::quotient(r.theta(i, j, k), m.theta_w(i, j, k)));
 }
 
 /// The quotient that ends a Coriolis term, which is 0 on a closed face. The weight is 0 there if that is a pole.
 template <class Real>
 GRAPES_INLINE Real if_open(Real open, Real numerator, Real weight) {
-  return open * numerator / (weight + (1 - open));
+  return fast::quotient(open * numerator, weight + (1 - open));
 }
 
 template <class Real>
@@ -94,26 +94,37 @@ void set_end_faces(const Metrics<Real>& m, const Given<Real>& r, const Variables
 
 template <class Real>
 void form_b(const Operator<Real>& a, const Given<Real>& r, const Given<Real>& predicted, const Field<Real>& b) {
-  for_each_cell<6>(
-      "helmholtz::right_hand_side", a.cells, KOKKOS_LAMBDA(int i, int j, int k) {
-        const auto w = [&](int p, int q, int s) { return predicted_w<Real>(a, r, p, q, s); };
-        b(i, j, k) = r.pi(i, j, k) - a.tau * a.inverse_mass(i, j, k) * a.outflow(predicted.u, predicted.v, w, i, j, k);
+  using Transport = typename Metrics<Real>::Transport;
+  for_each_strip<stencil_blocks<Real>>(
+      "helmholtz::right_hand_side", a.cells, KOKKOS_LAMBDA(const Strip& strip) {
+        const int j = strip.j;
+        strip.slide(
+            a.cells.nz,
+            [&](int i, int k) { return a.transport(predicted.u, predicted.v, predicted_w<Real>(a, r, i, j, k), i, j, k); },
+            [&](int i, int k, const Transport& below, const Transport& here, const Transport& above) {
+              b(i, j, k) = r.pi(i, j, k) - a.tau * a.inverse_mass(i, j, k) * a.outflow(below, here, above, i, j, k);
+            });
       });
 }
 
 template <class Real>
 void correct_winds(const Operator<Real>& a, const Given<Real>& r, const Variables<Real>& x) {
+  using Layer = typename Operator<Real>::Layer;
   const ConstField<Real> pi = x.pi;
-  for_each_cell<6>(
-      "helmholtz::back_substitute", a.cells, KOKKOS_LAMBDA(int i, int j, int k) {
-        const Real u = x.u(i, j, k) - a.tau * a.response_u(pi, i, j, k) / a.flux_u(i, j, k);
-        const Real v = x.v(i, j, k) - a.tau * if_open(a.open_v(j), a.response_v(pi, i, j, k), a.flux_v(i, j, k));
-        const Real w = predicted_w<Real>(a, r, i, j, k) -
-                       a.tau * a.cp * a.chi(i, j, k) * a.theta_w(i, j, k) * a.vertical_gradient(pi, i, j, k);
-        x.u(i, j, k) = u;
-        x.v(i, j, k) = v;
-        x.w(i, j, k) = w;
-        x.theta(i, j, k) = r.theta(i, j, k) - a.tau * a.stability(i, j, k) * w;
+  for_each_strip<stencil_blocks<Real>>(
+      "helmholtz::back_substitute", a.cells, KOKKOS_LAMBDA(const Strip& strip) {
+        const int j = strip.j;
+        strip.slide(
+            a.cells.nz, [&](int i, int k) { return a.layer(pi, i, j, k); },
+            [&](int i, int k, const Layer& below, const Layer& here, const Layer& above) {
+              const Sides<Real> flux = a.response(below, here, above, i, j, k);
+              const Real u = x.u(i, j, k) - a.tau * fast::quotient(flux.west, a.flux_u(i, j, k));
+              const Real v = x.v(i, j, k) - a.tau * if_open(a.open_v(j), flux.south, a.flux_v(i, j, k));
+              const Real w = predicted_w<Real>(a, r, i, j, k) -
+                             a.tau * a.cp * a.chi(i, j, k) * a.theta_w(i, j, k) * a.vertical_gradient(below.pi, here.pi, i, j, k);
+              const Real theta = r.theta(i, j, k) - a.tau * a.stability(i, j, k) * w;
+              x.u(i, j, k) = u, x.v(i, j, k) = v, x.w(i, j, k) = w, x.theta(i, j, k) = theta;
+            });
       });
   exchange_halo(x.u, a.periodic);
   exchange_halo(x.v, a.periodic);
@@ -149,16 +160,16 @@ void wind_tendency(const Metrics<Real>& m, const Given<Real>& x, const ConstFiel
   exchange_halo(weighted_v, m.periodic);
 
   const ConstField<Real> u = weighted_u, v = weighted_v;
-  for_each_cell<6>(
+  for_each_cell<stencil_blocks<Real>>(
       "helmholtz::wind_tendency", all_faces(m.cells), KOKKOS_LAMBDA(int i, int j, int k) {
         const auto tilted = [&](int a, int b, int c) {
-          return m.tilted_gradient(x.pi, a, b, c) + Real(c == 0) * ground(a, b);
+          return m.tilted_gradient(x.pi(a, b, c - 1), x.pi(a, b, c), x.pi(a, b, c + 1), a, b, c) + Real(c == 0) * ground(a, b);
         };
         const Real force_u = slope_force_u(m, tilted, i, j, k) -
-                             m.cp / m.dx(j) * m.theta_u(i, j, k) * (x.pi(i, j, k) - x.pi(i - 1, j, k));
+                             m.cp * m.inverse_dx(j) * m.theta_u(i, j, k) * (x.pi(i, j, k) - x.pi(i - 1, j, k));
         const Real force_v =
-            slope_force_v(m, tilted, i, j, k) - m.cp / m.dy * m.theta_v(i, j, k) * (x.pi(i, j, k) - x.pi(i, j - 1, k));
-        l.u(i, j, k) = factor * m.open_u(i) * (force_u + m.turned_to_u(v, i, j, k) / m.root_mass_u(i, j, k));
+            slope_force_v(m, tilted, i, j, k) - m.cp * m.inverse_dy * m.theta_v(i, j, k) * (x.pi(i, j, k) - x.pi(i, j - 1, k));
+        l.u(i, j, k) = factor * m.open_u(i) * (force_u + fast::quotient(m.turned_to_u(v, i, j, k), m.root_mass_u(i, j, k)));
         l.v(i, j, k) =
             factor * (m.open_v(j) * force_v + if_open(m.open_v(j), m.turned_to_v(u, i, j, k), m.root_mass_v(i, j, k)));
       });
@@ -166,14 +177,20 @@ void wind_tendency(const Metrics<Real>& m, const Given<Real>& x, const ConstFiel
 
 template <class Real>
 void column_tendency(const Operator<Real>& a, const Given<Real>& x, Real factor, const Variables<Real>& l) {
-  for_each_cell<6>(
-      "helmholtz::column_tendency", a.cells, KOKKOS_LAMBDA(int i, int j, int k) {
-        const Real theta = a.theta_w(i, j, k), w = x.w(i, j, k);
-        const Real force =
-            a.gravity * x.theta(i, j, k) / theta - a.cp * theta * a.vertical_gradient(x.pi, i, j, k) - a.sponge(k) * w;
-        l.pi(i, j, k) = -factor * a.inverse_mass(i, j, k) * a.outflow(x.u, x.v, x.w, i, j, k);
-        l.w(i, j, k) = factor * force;
-        l.theta(i, j, k) = -factor * a.stability(i, j, k) * w;
+  using Transport = typename Metrics<Real>::Transport;
+  for_each_strip<stencil_blocks<Real>>(
+      "helmholtz::column_tendency", a.cells, KOKKOS_LAMBDA(const Strip& strip) {
+        const int j = strip.j;
+        strip.slide(
+            a.cells.nz, [&](int i, int k) { return a.transport(x.u, x.v, x.w(i, j, k), i, j, k); },
+            [&](int i, int k, const Transport& below, const Transport& here, const Transport& above) {
+              const Real theta = a.theta_w(i, j, k), w = x.w(i, j, k);
+              const Real force = a.gravity * fast::quotient(x.theta(i, j, k), theta) -
+                                 a.cp * theta * a.vertical_gradient(x.pi(i, j, k - 1), x.pi(i, j, k), i, j, k) - a.sponge(k) * w;
+              l.pi(i, j, k) = -factor * a.inverse_mass(i, j, k) * a.outflow(below, here, above, i, j, k);
+              l.w(i, j, k) = factor * force;
+              l.theta(i, j, k) = -factor * a.stability(i, j, k) * w;
+            });
       });
   for_each_cell(
       "helmholtz::end_tendency", a.cells.surface(), KOKKOS_LAMBDA(int i, int j, int) {

@@ -1,82 +1,77 @@
-// The generalised conjugate residual method, restarted, with two passes over memory in an iteration.
+// The generalised conjugate residual method, restarted, with two passes over memory and one wait for the host in an
+// iteration.
 //
-// The first pass forms y = Az and every dot product. The second orthogonalises y and updates r. The directions z are
-// left as the preconditioner made them, in its precision, and are combined into π once per restart.
+// The first pass forms y = Az and every dot product. The second orthogonalises y and updates r, whose new length the
+// products foretell. The directions z are left as the preconditioner made them, in its precision, and are combined into π
+// once per restart. Kernels always take a full set of kept vectors: a place not yet in use repeats a field that the kernel
+// reads anyway, with a weight of 0, which costs neither a branch nor traffic.
 #pragma once
 
 #include <fmt/format.h>
 
 #include <array>
-#include <limits>
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/halo.hpp"
 #include "core/sums.hpp"
 #include "helmholtz/solver.hpp"
 
 namespace grapes::helmholtz {
 
-/// y = Az, and its products: r·y, y·y, then y with each kept direction.
-template <class Real, int Pairs, class Product>
+/// y = Az, and the products r·r, r·y, y·y and y·y_n, for r times `scale`.
+template <class Real, int Kept, class Product>
 struct Project {
+  static constexpr int products = Kept + 3;
   Product product;
   ConstField<Real> r;
+  Real scale;
   Field<Real> y;
-  Kokkos::Array<ConstField<Real>, Pairs> kept;
-  int count;
+  Kokkos::Array<ConstField<Real>, Kept> kept;
   Sums sums;
 
   KOKKOS_FUNCTION void operator()(const Strip& strip) const {
-    double total[Pairs + 1] = {};
-    const int j = strip.j;
-    for (int k = 0; k < y.layout().cells.nz; ++k) {
-      strip.each([&](int i) { y(i, j, k) = product(i, j, k); });
-      const auto dot = [&](const auto& other) {
-        return strip.sum([&](int i) { return static_cast<double>(y(i, j, k)) * static_cast<double>(other(i, j, k)); });
-      };
-      total[0] += dot(r);
-      total[1] += dot(y);
-      GRAPES_UNROLL(10)
-      for (int n = 0; n + 1 < Pairs; ++n) {
-        if (n < count) total[n + 2] += dot(kept[n]);
-      }
-    }
-    GRAPES_UNROLL(11)
-    for (int n = 0; n <= Pairs; ++n) {
-      if (n < count + 2) sums(strip, n) = total[n];
-    }
+    const int j = strip.j, first = strip.first;
+    alignas(64) Real column[products][Strip::max_width + (on_gpu ? 0 : 16)];  // columns are added up in double
+    GRAPES_UNROLL(12)
+    for (int n = 0; n < products; ++n) strip.each([&](int i) { column[n][i - first] = 0; });
+    product(strip, [&](int i, int k, Real az) {
+      const Real residual = scale * r(i, j, k);
+      column[0][i - first] += residual * residual;
+      column[1][i - first] += residual * az;
+      column[2][i - first] += az * az;
+      GRAPES_UNROLL(9)
+      for (int n = 0; n < Kept; ++n) column[n + 3][i - first] += az * kept[n](i, j, k);
+      y(i, j, k) = az;
+    });
+    GRAPES_UNROLL(12)
+    for (int n = 0; n < products; ++n) sums(strip, n) = strip.sum([&](int i) { return double{column[n][i - first]}; });
   }
 };
 
-/// y -= Σ γ y_n and r = `before` - σ y, and then r·r, y·y and r·y.
-template <class Real, int Pairs>
+/// y -= Σ γ y_n and r = `before` - σ y.
+template <class Real, int Kept>
 struct Update {
   Field<Real> before, r, y;
-  Kokkos::Array<ConstField<Real>, Pairs> kept;
-  Kokkos::Array<Real, Pairs> gamma;
-  int count;
+  Kokkos::Array<ConstField<Real>, Kept> kept;
+  Kokkos::Array<Real, Kept> gamma;
   Real sigma;
-  Sums sums;
+  bool store_y;
 
-  KOKKOS_FUNCTION void operator()(const Strip& strip) const {
-    double rr = 0, yy = 0, ry = 0;
-    const int j = strip.j;
-    for (int k = 0; k < y.layout().cells.nz; ++k) {
-      Real new_y[Strip::max_width], new_r[Strip::max_width];
-      const int first = strip.first;
-      strip.each([&](int i) { new_y[i - first] = y(i, j, k), new_r[i - first] = before(i, j, k); });
-      GRAPES_UNROLL(10)
-      for (int n = 0; n + 1 < Pairs; ++n) {
-        if (n < count) strip.each([&](int i) { new_y[i - first] -= gamma[n] * kept[n](i, j, k); });
-      }
-      strip.each([&](int i) { r(i, j, k) = new_r[i - first] -= sigma * new_y[i - first]; });
-      if (count > 0) strip.each([&](int i) { y(i, j, k) = new_y[i - first]; });
-      const auto dot = [&](const Real* a, const Real* b) {
-        return strip.sum([&](int i) { return static_cast<double>(a[i - first]) * static_cast<double>(b[i - first]); });
-      };
-      rr += dot(new_r, new_r), yy += dot(new_y, new_y), ry += dot(new_r, new_y);
-    }
-    sums(strip, 0) = rr, sums(strip, 1) = yy, sums(strip, 2) = ry;
+  struct Values {
+    Real r, y;
+  };
+
+  [[nodiscard]] GRAPES_INLINE Values load(int i, int j, int k) const {
+    Real orthogonal = y(i, j, k);
+    GRAPES_UNROLL(9)
+    for (int n = 0; n < Kept; ++n) orthogonal -= gamma[n] * kept[n](i, j, k);
+    return {before(i, j, k) - sigma * orthogonal, orthogonal};
+  }
+
+  GRAPES_INLINE void store(int i, int j, int k, const Values& values) const {
+    r(i, j, k) = values.r;
+    if (store_y) y(i, j, k) = values.y;
   }
 };
 
@@ -86,65 +81,64 @@ struct Combine {
   Field<Real> pi;
   Kokkos::Array<ConstField<Z>, Pairs> z;
   Kokkos::Array<Real, Pairs> weight;
-  int count;
   bool add;
 
-  KOKKOS_FUNCTION void operator()(const Strip& strip) const {
-    const int j = strip.j, first = strip.first;
-    for (int k = 0; k < pi.layout().cells.nz; ++k) {
-      Real total[Strip::max_width];
-      strip.each([&](int i) { total[i - first] = 0; });
-      if (add) strip.each([&](int i) { total[i - first] = pi(i, j, k); });
-      GRAPES_UNROLL(10)
-      for (int n = 0; n < Pairs; ++n) {
-        if (n < count) strip.each([&](int i) { total[i - first] += weight[n] * static_cast<Real>(z[n](i, j, k)); });
-      }
-      strip.each([&](int i) { pi(i, j, k) = total[i - first]; });
-    }
+  [[nodiscard]] GRAPES_INLINE Real load(int i, int j, int k) const {
+    Real total = add ? pi(i, j, k) : 0;
+    GRAPES_UNROLL(10)
+    for (int n = 0; n < Pairs; ++n) total += weight[n] * static_cast<Real>(z[n](i, j, k));
+    return total;
   }
+
+  GRAPES_INLINE void store(int i, int j, int k, Real total) const { pi(i, j, k) = total; }
 };
 
-/// The sum over the cells of the square of `value(i, j, k)`.
-template <class Value>
-double sum_of_squares(const char* label, Extent cells, const Sums& sums, const Value& value) {
-  for_each_strip<4>(
-      label, cells, KOKKOS_LAMBDA(const Strip& strip) {
-        double total = 0;
-        GRAPES_UNROLL(2)
-        for (int k = 0; k < cells.nz; ++k) {
-          total += strip.sum([&](int i) {
-            const double x = value(i, strip.j, k);
-            return x * x;
-          });
-        }
-        sums(strip, 0) = total;
+template <class Real>
+double dot(const Field<Real>& first, const Field<Real>& second, const Sums& sums) {
+  const ConstField<Real> a = first, b = second;
+  return sum_over(
+      "gcr::dot", a.layout().cells, sums,
+      KOKKOS_LAMBDA(int i, int j, int k) { return double{a(i, j, k)} * double{b(i, j, k)}; });
+}
+
+/// ‖b - Aπ‖/‖b‖
+template <class Real, class Operator>
+double true_residual(const Operator& a, const Field<Real>& b, const Field<Real>& pi) {
+  const Field<Real> r("gcr::true_residual", Layout::volume(a.cells));
+  const Sums sums("gcr::sums", a.cells, 1);
+  exchange_halo(pi, a.periodic);
+  for_each_strip<stencil_blocks<Real>>(
+      "gcr::true_residual", a.cells, KOKKOS_LAMBDA(const Strip& strip) {
+        a.apply(pi, strip, [&](int i, int k, Real a_pi) { r(i, strip.j, k) = b(i, strip.j, k) - a_pi; });
       });
-  return sums.totals(1)[0];
+  const double r_squared = dot(r, r, sums);
+  return r_squared == 0 ? 0 : std::sqrt(r_squared / dot(b, b, sums));
 }
 
 /// `System` names the type `Z` of its directions, and has
 ///   precondition(r, scale, z)   z = M(scale r)
-///   product(z)                  a functor that gives Az at (i, j, k)
+///   product(z)                  a functor of (strip, use) that calls use(i, k, Az) for each cell of the strip
 template <class Real, int Pairs, class System>
 class Gcr final : public Solver<Real> {
   using Z = typename System::Z;
-  static_assert(Pairs + 1 <= Sums::capacity);
+  static constexpr int kept = Pairs - 1;
+  static_assert(kept + 3 <= Sums::capacity);
 
  public:
-  Gcr(const Operator<Real>& a, const Options& options)
-      : system_(a),
+  Gcr(System system, Extent cells, const Options& options)
+      : system_(std::move(system)),
         options_(options),
-        cells_(a.cells),
+        cells_(cells),
         r_("gcr::r", Layout::volume(cells_)),
-        sums_("gcr::sums", cells_, Pairs + 1) {
+        sums_("gcr::sums", cells_, kept + 3) {
     for (int n = 0; n < Pairs; ++n) {
-      kept_z_[n] = z_[n] = {fmt::format("gcr::z{}", n), Layout::volume(cells_)};
-      kept_y_[n] = y_[n] = {fmt::format("gcr::y{}", n), Layout::volume(cells_)};
+      z_[n] = {fmt::format("gcr::z{}", n), Layout::volume(cells_)};
+      y_[n] = {fmt::format("gcr::y{}", n), Layout::volume(cells_)};
     }
   }
 
   Convergence solve(const Field<Real>& b, const Field<Real>& pi) override {
-    const double b_norm = std::sqrt(sum_of_squares("gcr::norm", cells_, sums_, ConstField<Real>(b)));
+    const double b_norm = std::sqrt(dot(b, b, sums_));
     if (!std::isfinite(b_norm)) throw NumericalError("the right-hand side of the Helmholtz equation is not finite");
     Convergence state{0, b_norm > 0 ? 1.0 : 0.0};
     do {
@@ -152,13 +146,15 @@ class Gcr final : public Solver<Real> {
       Cycle cycle;
       while (cycle.count < Pairs && state.residual > options_.tolerance) {
         if (state.iterations == options_.max_iterations) fail("reached its limit", state);
-        const double residual = iterate(state.iterations == 0 ? b : r_, state.residual * b_norm, cycle) / b_norm;
+        double residual = iterate(state.iterations == 0 ? b : r_, state.residual * b_norm, cycle) / b_norm;
+        // The solve never ends on a foretold length, and a steep fall cannot be had by subtraction.
+        if (residual <= std::max(options_.tolerance, 0.01 * state.residual)) {
+          residual = std::sqrt(dot(r_, r_, sums_)) / b_norm;
+        }
         if (!std::isfinite(residual)) fail("broke down", state);
         state = {state.iterations + 1, residual};
       }
-      Combine<Real, Z, Pairs> combine{pi, kept_z_, {}, cycle.count, !first_cycle};
-      for (int n = 0; n < Pairs; ++n) combine.weight[n] = static_cast<Real>(cycle.solution[n]);
-      for_each_strip("gcr::combine", cells_, combine);
+      combine(cycle, pi, !first_cycle);
     } while (state.residual > options_.tolerance);
     return state;
   }
@@ -179,39 +175,48 @@ class Gcr final : public Solver<Real> {
                     name_of(options_.method), how, state.iterations, state.residual, options_.tolerance));
   }
 
-  /// Adds one direction to `cycle`. Returns the new ‖r‖, which is not finite after a breakdown.
+  /// Adds one direction to `cycle`. Returns the foretold ‖r‖, which is not finite after a breakdown.
   double iterate(const Field<Real>& r, double r_norm, Cycle& cycle) {
     const int n = cycle.count++;
-    system_.precondition(r, 1 / r_norm, z_[n]);  // a float preconditioner never sees how small r has become
+    const double scale = 1 / r_norm;  // sums and preconditioners in float never see how small r has become
+    system_.precondition(r, scale, z_[n]);
+    Update<Real, kept> update{r, r_, y_[n], {}, {}, 0, n > 0 && n < kept};
+    for (int m = 0; m < kept; ++m) update.kept[m] = m < n ? y_[m] : r;
     const auto product = system_.product(z_[n]);
-    for_each_strip<sizeof(Real) == 4 ? 6 : 4>(
-        "gcr::project", cells_,
-        Project<Real, Pairs, std::decay_t<decltype(product)>>{product, r, y_[n], kept_y_, n, sums_});
-    const Sums::Totals dots = sums_.totals(n + 2);
+    for_each_strip<stencil_blocks<Real>>("gcr::project", cells_,
+        Project<Real, kept, std::decay_t<decltype(product)>>{product, r, static_cast<Real>(scale), y_[n], update.kept, sums_});
+    const Sums::Totals dots = sums_.totals(n + 3);
 
-    Update<Real, Pairs> update{r, r_, y_[n], kept_y_, {}, n, 0, sums_};
-    double ry = dots[0], yy = dots[1];
+    double ry = dots[1], yy = dots[2];
     cycle.direction[n][n] = 1;
     for (int m = 0; m < n; ++m) {
-      const double gamma = update.gamma[m] = static_cast<Real>(dots[m + 2] / cycle.y_squared[m]);
-      yy -= gamma * dots[m + 2];
+      const double gamma = update.gamma[m] = static_cast<Real>(dots[m + 3] / cycle.y_squared[m]);
+      yy -= gamma * dots[m + 3];
       for (int l = 0; l <= m; ++l) cycle.direction[n][l] -= gamma * cycle.direction[m][l];
     }
-    const auto run_update = [&] {
-      for_each_strip("gcr::update", cells_, update);
-      return sums_.totals(3);
-    };
-    if (yy < 1e4 * static_cast<double>(std::numeric_limits<Real>::epsilon()) * dots[1]) {
+    const auto run_update = [&] { stream_cells<Pairs <= 4 ? 5 : 2>("gcr::update", cells_, update); };
+    if (yy < 0.01 * dots[2]) {
       // y lay almost within the kept directions, so its new length cannot be had by subtraction: measure it first.
-      const Sums::Totals measured = run_update();
-      yy = measured[1], ry = measured[2];
-      update.before = r_, update.count = 0;
+      update.store_y = true;
+      run_update();
+      yy = dot(y_[n], y_[n], sums_), ry = scale * dot(r_, y_[n], sums_);
+      update.before = r_, update.gamma = {};
     }
-    const double sigma = update.sigma = static_cast<Real>(ry / yy);
-    const Sums::Totals after = run_update();
-    cycle.y_squared[n] = after[1];
+    const double sigma = update.sigma = static_cast<Real>(r_norm * ry / yy);
+    run_update();
+    cycle.y_squared[n] = yy;
     for (int l = 0; l <= n; ++l) cycle.solution[l] += sigma * cycle.direction[n][l];
-    return std::sqrt(after[0]);
+    return r_norm * std::sqrt(std::abs(dots[0] - ry * ry / yy));
+  }
+
+  void combine(const Cycle& cycle, const Field<Real>& pi, bool add) const {
+    if (cycle.count == 0) return Kokkos::deep_copy(Device(), pi.view(), Real{0});
+    Combine<Real, Z, Pairs> kernel{pi, {}, {}, add};
+    for (int n = 0; n < Pairs; ++n) {
+      kernel.z[n] = z_[n < cycle.count ? n : 0];
+      kernel.weight[n] = static_cast<Real>(cycle.solution[n]);
+    }
+    stream_cells<Pairs <= 4 ? 5 : 2>("gcr::combine", cells_, kernel);
   }
 
   System system_;
@@ -220,8 +225,6 @@ class Gcr final : public Solver<Real> {
   Field<Real> r_;
   std::array<Field<Z>, Pairs> z_;
   std::array<Field<Real>, Pairs> y_;
-  Kokkos::Array<ConstField<Z>, Pairs> kept_z_;  // the same, read-only
-  Kokkos::Array<ConstField<Real>, Pairs> kept_y_;
   Sums sums_;
 };
 

@@ -1,7 +1,7 @@
 #include "helmholtz/helmholtz.hpp"
 
 #include "helmholtz/elimination.hpp"
-#include "helmholtz/gcr.hpp"
+#include "helmholtz/methods.hpp"
 
 namespace grapes::helmholtz {
 namespace {
@@ -13,10 +13,7 @@ void check_fields(const Variables<Real>& x, Extent cells) {
                                                           {"w", x.w.layout()},
                                                           {"theta", x.theta.layout()},
                                                           {"pi", x.pi.layout()}};
-  for (const auto& [name, layout] : fields) {
-    require_extent(name, layout, cells);
-    if (layout.halo < 1) throw InputError(fmt::format("helmholtz: the field {} needs a halo", name));
-  }
+  for (const auto& [name, layout] : fields) require_extent(name, layout, cells, 1);
 }
 
 template <class Real>
@@ -25,14 +22,6 @@ void check_fields(const Variables<Real>& in, const Variables<Real>& out, Extent 
   check_fields(out, cells);
   if (in.pi.address(0, 0) == out.pi.address(0, 0)) throw InputError("helmholtz: the result cannot overwrite the input");
 }
-
-template <class Real>
-struct Residual {
-  Operator<Real> a;
-  ConstField<Real> b, pi;
-
-  GRAPES_INLINE Real operator()(int i, int j, int k) const { return b(i, j, k) - a(pi, i, j, k); }
-};
 
 template <class Real>
 struct Add {
@@ -64,23 +53,13 @@ struct Helmholtz<Real>::Workspace {
   Elimination<Real> elimination;
   std::unique_ptr<Solver<Real>> solver;
   Field<Real> b;
-  Sums sums;
 
   Workspace(const Setup& setup, const Options& options)
-      : a(setup),
-        elimination(a),
-        solver(options.method == Method::gcr_ilu ? make_ilu_solver(a, options) : make_matrix_free_solver(a, options)),
-        b("helmholtz::b", Layout::volume(a.cells)),
-        sums("helmholtz::sums", a.cells, 1) {}
+      : a(setup), elimination(a), solver(make_solver<Real>(a, options)), b("helmholtz::b", Layout::volume(a.cells)) {}
 };
 
 template <class Real>
-Helmholtz<Real>::Helmholtz(const Setup& setup, Options options) {
-  if (!(options.tolerance > 0 && options.tolerance < 1) || options.max_iterations < 1) {
-    throw InputError("helmholtz: the tolerance must lie between 0 and 1, and the iteration limit be positive");
-  }
-  workspace_ = std::make_unique<Workspace>(setup, options);
-}
+Helmholtz<Real>::Helmholtz(const Setup& setup, Options options) : workspace_(std::make_unique<Workspace>(setup, options)) {}
 
 template <class Real>
 Helmholtz<Real>::~Helmholtz() = default;
@@ -111,10 +90,7 @@ template <class Real>
 double Helmholtz<Real>::true_residual(const Variables<Real>& x) const {
   const Workspace& w = *workspace_;
   check_fields(x, w.a.cells);
-  const double residual = sum_of_squares("helmholtz::residual", w.a.cells, w.sums, Residual<Real>{w.a, w.b, x.pi});
-  return residual == 0
-             ? 0
-             : std::sqrt(residual / sum_of_squares("helmholtz::norm", w.a.cells, w.sums, ConstField<Real>(w.b)));
+  return helmholtz::true_residual(w.a, w.b, x.pi);
 }
 
 template <class Real>

@@ -7,6 +7,7 @@
 
 #include "helmholtz/gcr.hpp"
 #include "helmholtz/sparse_matrix.hpp"
+#include "helmholtz/stencil.hpp"
 
 namespace grapes::helmholtz {
 namespace {
@@ -65,6 +66,11 @@ struct Packed {
     return values((k * cells.ny + j) * cells.nx + i);
   }
   GRAPES_INLINE Real operator()(int i, int j, int k) const { return static_cast<Real>(at(i, j, k)); }
+
+  template <class Use>
+  GRAPES_INLINE void operator()(const Strip& strip, const Use& use) const {
+    for (int k = 0; k < cells.nz; ++k) strip.each([&](int i) { use(i, k, (*this)(i, strip.j, k)); });
+  }
 };
 
 template <class Real>
@@ -87,14 +93,14 @@ class IluSystem {
  public:
   using Z = Real;
 
-  explicit IluSystem(const Operator<Real>& a)
-      : direction_{Vector("ilu::direction", a.cells.cells()), a.cells},
-        work_{Vector("ilu::work", a.cells.cells()), a.cells} {
+  IluSystem(const std::function<Array(int)>& point, Extent cells, Periodic periodic)
+      : direction_{Vector("ilu::direction", cells.cells()), cells},
+        work_{Vector("ilu::work", cells.cells()), cells} {
     std::vector<Array> coefficients(stencil_points);
-    for (int s = 0; s < stencil_points; ++s) coefficients[s] = a.coefficients(s);
-    SparseMatrix rows = assemble_rows(coefficients, a.periodic, true);
+    for (int s = 0; s < stencil_points; ++s) coefficients[s] = point(s);
+    SparseMatrix rows = assemble_rows(coefficients, periodic, true);
     matrix_ = on_device("ilu::matrix", rows);
-    if (a.periodic.x || a.periodic.y) rows = assemble_rows(coefficients, a.periodic, false);
+    if (periodic.x || periodic.y) rows = assemble_rows(coefficients, periodic, false);
     coefficients.clear();
     const Factors factors = factorise_incompletely(std::move(rows));
     lower_ = std::make_unique<Triangle>("ilu::lower", factors.lower, true);
@@ -123,15 +129,15 @@ class IluSystem {
 }  // namespace
 
 template <class Real>
-std::unique_ptr<Solver<Real>> make_ilu_solver(const Operator<Real>& a, const Options& options) {
+std::unique_ptr<Solver<Real>> make_ilu_solver(const std::function<Array(int)>& coefficients, Extent cells, Periodic periodic, const Options& options) {
   constexpr int most_cells = std::numeric_limits<int>::max() / stencil_points;
-  if (a.cells.cells() > most_cells) {
-    throw InputError(fmt::format("gcr-ilu takes at most {} cells, not {}", most_cells, a.cells.cells()));
+  if (cells.cells() > most_cells) {
+    throw InputError(fmt::format("gcr-ilu takes at most {} cells, not {}", most_cells, cells.cells()));
   }
-  return std::make_unique<Gcr<Real, 10, IluSystem<Real>>>(a, options);
+  return std::make_unique<Gcr<Real, 10, IluSystem<Real>>>(IluSystem<Real>(coefficients, cells, periodic), cells, options);
 }
 
-template std::unique_ptr<Solver<float>> make_ilu_solver(const Operator<float>&, const Options&);
-template std::unique_ptr<Solver<double>> make_ilu_solver(const Operator<double>&, const Options&);
+template std::unique_ptr<Solver<float>> make_ilu_solver(const std::function<Array(int)>&, Extent, Periodic, const Options&);
+template std::unique_ptr<Solver<double>> make_ilu_solver(const std::function<Array(int)>&, Extent, Periodic, const Options&);
 
 }  // namespace grapes::helmholtz

@@ -3,122 +3,71 @@
 #pragma once
 
 #include "core/halo.hpp"
-#include "core/launch.hpp"
-#include "helmholtz/operator.hpp"
+#include "core/tridiagonal.hpp"
 
 namespace grapes::helmholtz {
 
-/// Masses at centres, and conductances on faces and interfaces.
-template <class T>
+/// The mass of a cell, and the conductances of its west side, its south side and its ceiling.
 struct Conductances {
-  Extent cells;
-  Field<T> mass, x, y, z;
+  float mass, x, y, z;
 
-  explicit Conductances(Extent extent)
-      : cells(extent),
-        mass("lines::mass", Layout::volume(extent)),
-        x("lines::conductance_x", Layout::volume(extent)),
-        y("lines::conductance_y", Layout::volume(extent)),
-        z("lines::conductance_z", Layout::volume(extent)) {}
-
-  void exchange(Periodic periodic) const {
-    exchange_halo(x, periodic);
-    exchange_halo(y, periodic);
+  template <class Real>
+  static GRAPES_INLINE Conductances of(Real mass, Real x, Real y, Real z) {
+    return {static_cast<float>(mass), static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)};
   }
 };
 
-template <class T, class Real>
-Conductances<T> finest_conductances(const Operator<Real>& a) {
-  Conductances<T> c(a.cells);
-  // A periodic direction of one cell couples that cell only to itself.
-  const Real tau2 = a.tau * a.tau, tau2_x = a.cells.nx > 1 ? tau2 : 0, tau2_y = a.cells.ny > 1 ? tau2 : 0;
-  for_each_cell(
-      "lines::conductances", a.cells, KOKKOS_LAMBDA(int i, int j, int k) {
-        c.mass(i, j, k) = static_cast<T>(1 / a.inverse_mass(i, j, k));
-        c.x(i, j, k) = static_cast<T>(tau2_x * a.e_u(i, j, k) * a.e_u(i, j, k));
-        c.y(i, j, k) = static_cast<T>(tau2_y * a.e_v(i, j, k) * a.e_v(i, j, k));
-        c.z(i, j, k) = static_cast<T>(tau2 * a.vertical(i, j, k));
-      });
-  c.exchange(a.periodic);
-  return c;
-}
-
-/// U in factored form, and O.
-template <class T>
-struct Lines {
+/// Holds each number in 16 bits, to 0.2 %. That costs no iterations, because U is factored afresh in each sweep from
+/// the very numbers that O uses: the rounded operator is still a difference of fluxes.
+class Lines {
+ public:
   Extent cells;
-  ConstField<T> x, y;
-  ConstField<T> pivot;   ///< p_k
-  ConstField<T> factor;  ///< a_k p_(k-1) on interface k; 0 at the ground and the lid
+  Periodic periodic;
+
+  /// From `value(i, j, k)`, which gives Conductances.
+  template <class Value>
+  static Lines tabulate(Extent cells, Periodic periodic, const Value& value) {
+    const Field<std::uint32_t> sides("lines::sides", Layout::volume(cells)), column("lines::column", Layout::volume(cells));
+    // A periodic direction of one cell couples that cell only to itself.
+    const float keep_x = cells.nx > 1 ? 1 : 0, keep_y = cells.ny > 1 ? 1 : 0;
+    for_each_cell(
+        "lines::tabulate", cells, KOKKOS_LAMBDA(int i, int j, int k) {
+          const Conductances c = value(i, j, k);
+          sides(i, j, k) = pair(keep_x * c.x, keep_y * c.y);
+          column(i, j, k) = pair(c.mass, c.z);
+        });
+    exchange_halo(sides, periodic);
+    return {cells, periodic, sides, column};
+  }
+
+  [[nodiscard]] GRAPES_INLINE float mass(int i, int j, int k) const { return first(column_(i, j, k)); }
+  [[nodiscard]] GRAPES_INLINE float x(int i, int j, int k) const { return first(sides_(i, j, k)); }
+  [[nodiscard]] GRAPES_INLINE float y(int i, int j, int k) const { return second(sides_(i, j, k)); }
+  [[nodiscard]] GRAPES_INLINE float z(int i, int j, int k) const { return second(column_(i, j, k)); }
 
   /// Ov at a cell.
-  GRAPES_INLINE T neighbours(const ConstField<T>& v, int i, int j, int k) const {
+  [[nodiscard]] GRAPES_INLINE float neighbours(const ConstField<float>& v, int i, int j, int k) const {
     return x(i, j, k) * v(i - 1, j, k) + x(i + 1, j, k) * v(i + 1, j, k) + y(i, j, k) * v(i, j - 1, k) +
            y(i, j + 1, k) * v(i, j + 1, k);
   }
 
-  /// Sets `result` to `weight` U⁻¹ `source` + `extra`. Both are functions of (i, k). `used(i, k, s)` is told each
-  /// value of the source, where a store does not hold up the loads.
-  template <class Source, class Used, class Extra>
-  GRAPES_INLINE void solve(const Strip& strip, const Source& source, const Used& used, T weight, const Extra& extra,
-                           const Field<T>& result) const {
-    struct Terms {
-      T value, factor, extra;
-    };
-    const int j = strip.j;
-    strip.recur<1, T>(
-        cells.nz,
-        [&](int i, int k) {
-          return Terms{source(i, k), factor(i, j, k), 0};
-        },
-        [&](int i, int k, const Terms& t, T below) {
-          used(i, k, t.value);
-          return result(i, j, k) = t.value + t.factor * below;
-        });
-    strip.recur<-1, T>(
-        cells.nz,
-        [&](int i, int k) {
-          return Terms{result(i, j, k) * pivot(i, j, k), factor(i, j, k + 1), extra(i, k)};
-        },
-        [&](int i, int k, const Terms& t, T above) {
-          const T solution = t.value + t.factor * above;
-          result(i, j, k) = weight * solution + t.extra;
-          return solution;
-        });
+  /// A row of Ux = `source`.
+  template <class T>
+  [[nodiscard]] GRAPES_INLINE TridiagonalRow<T> row(int i, int j, int k, T source) const {
+    return {T{mass(i, j, k)} + T{x(i, j, k)} + T{x(i + 1, j, k)} + T{y(i, j, k)} + T{y(i, j + 1, k)}, z(i, j, k), source};
   }
-};
 
-/// Factors U with pivots that involve no subtraction. Takes over the storage of `c.z`.
-template <class T>
-Lines<T> factorise(const Conductances<T>& c) {
-  const Field<T> pivot("lines::pivot", Layout::volume(c.cells));
-  for_each_strip(
-      "lines::factorise", c.cells, KOKKOS_LAMBDA(const Strip& strip) {
-        struct Terms {
-          T diagonal, above;
-        };
-        const int j = strip.j;
-        strip.recur<1, T>(
-            c.cells.nz,
-            [&](int i, int k) {
-              return Terms{c.mass(i, j, k) + c.x(i, j, k) + c.x(i + 1, j, k) + c.y(i, j, k) + c.y(i, j + 1, k),
-                           c.z(i, j, k + 1)};
-            },
-            [&](int i, int k, const Terms& terms, T from_below) {
-              const T t = terms.diagonal + from_below, p = 1 / (t + terms.above), factor = terms.above * p;
-              pivot(i, j, k) = p;
-              c.z(i, j, k + 1) = factor;
-              return factor * t;
-            });
-      });
-  return {c.cells, c.x, c.y, pivot, c.z};
-}
+ private:
+  Lines(Extent extent, Periodic wraps, const Field<std::uint32_t>& sides, const Field<std::uint32_t>& column)
+      : cells(extent), periodic(wraps), sides_(sides), column_(column) {}
 
-struct Nothing {
-  template <class... Arguments>
-  GRAPES_INLINE float operator()(Arguments... /*unused*/) const {
-    return -0.0F;  // adding this costs nothing
-  }
+  // A half word is the exponent of a float that is not negative, and the first 8 bits of its fraction.
+  static GRAPES_INLINE std::uint32_t half(float value) { return (bit_cast<std::uint32_t>(value) + 0x4000) >> 15 & 0xffff; }
+  static GRAPES_INLINE std::uint32_t pair(float a, float b) { return half(a) << 16 | half(b); }
+  static GRAPES_INLINE float first(std::uint32_t word) { return bit_cast<float>(word >> 16 << 15); }
+  static GRAPES_INLINE float second(std::uint32_t word) { return bit_cast<float>(word << 16 >> 1); }
+
+  ConstField<std::uint32_t> sides_, column_;
 };
 
 }  // namespace grapes::helmholtz

@@ -58,6 +58,7 @@ void set_lines(const Setup& setup, Metrics<Real>& m) {
   const auto row = [&](int j) { return grid.periodic.y ? (j + ny) % ny : std::clamp(j, 0, ny - 1); };
   const auto f = [&](int j) { return grid.coriolis[row(j)]; };
   m.dx = {"helmholtz::dx", ny, [&](int j) { return grid.dx[row(j)]; }};
+  m.inverse_dx = {"helmholtz::inverse_dx", ny, [&](int j) { return 1 / grid.dx[row(j)]; }};
   m.coriolis = {"helmholtz::coriolis", ny, f};
   m.n_u = {"helmholtz::n_u", ny, [&](int j) { return 1 / std::hypot(1, tau * f(j)); }};
   m.n_v = {"helmholtz::n_v", ny, [&](int j) { return 1 / std::hypot(1, tau * (f(j - 1) + f(j)) / 2); }};
@@ -125,7 +126,7 @@ void set_reference(const Setup& setup, Metrics<Real>& m) {
 
 template <class Real>
 Metrics<Real>::Metrics(const Setup& setup)
-    : cells(setup.grid.extent), periodic(setup.grid.periodic), tau(setup.alpha * setup.dt), dy(setup.grid.dy) {
+    : cells(setup.grid.extent), periodic(setup.grid.periodic), tau(setup.alpha * setup.dt), dy(setup.grid.dy), inverse_dy(1 / setup.grid.dy) {
   check(setup);
   set_lines(setup, *this);
   set_terrain(setup, *this);

@@ -3,9 +3,29 @@
 #pragma once
 
 #include "core/constants.hpp"
+#include "core/fast_math.hpp"
 #include "helmholtz/helmholtz.hpp"
 
 namespace grapes::helmholtz {
+
+/// One value for each vertical side of a cell.
+template <class Real>
+struct Sides {
+  Real west, east, south, north;
+
+  /// What leaves the cell, if these are fluxes.
+  [[nodiscard]] GRAPES_INLINE Real outflow() const { return (east - west) + (north - south); }
+
+  friend GRAPES_INLINE Sides operator*(const Sides& a, const Sides& b) {
+    return {a.west * b.west, a.east * b.east, a.south * b.south, a.north * b.north};
+  }
+};
+
+/// The values of an x-face and a y-face quantity on the sides of a cell.
+template <class X, class Y>
+GRAPES_INLINE auto on_sides(const X& x, const Y& y, int i, int j, int k) {
+  return Sides<std::decay_t<decltype(x(i, j, k))>>{x(i, j, k), x(i + 1, j, k), y(i, j, k), y(i, j + 1, k)};
+}
 
 /// Each function takes the indices of the face, interface or centre where its result lives.
 template <class Real>
@@ -14,9 +34,9 @@ struct Metrics {
 
   Extent cells;
   Periodic periodic;
-  Real tau, dy;
+  Real tau, dy, inverse_dy;
 
-  Line<Real> dx, coriolis, n_u;  // by row; n = (1 + τ²f²)^-½
+  Line<Real> dx, inverse_dx, coriolis, n_u;  // by row; n = (1 + τ²f²)^-½
   Line<Real> dx_face, n_v;       // by y-face
   Line<Real> dzeta;              // by level
   Line<Real> inverse_dzeta_w;    // by interface; 0 at the ground and the lid, as is the next
@@ -70,29 +90,26 @@ struct Metrics {
 
   // √μ: winds weighted by these have the kinetic energy as their sum of squares, which the Coriolis terms conserve.
   [[nodiscard]] GRAPES_INLINE Real root_mass_u(int i, int j, int k) const {
-    return math::sqrt(flux_u(i, j, k) * dx(j) / theta_u(i, j, k));
+    return fast::root(fast::quotient(flux_u(i, j, k) * dx(j), theta_u(i, j, k)));
   }
   [[nodiscard]] GRAPES_INLINE Real root_mass_v(int i, int j, int k) const {
-    return math::sqrt(flux_v(i, j, k) * dy / theta_v(i, j, k));
+    return fast::root(fast::quotient(flux_v(i, j, k) * dy, theta_v(i, j, k)));
   }
 
   /// χ: what the sponge and buoyancy leave of a vertical acceleration.
   [[nodiscard]] GRAPES_INLINE Real chi(int i, int j, int k) const {
     const Real t = theta_w(i, j, k);
-    return t / (t + tau * (sponge(k) * t + tau * gravity * stability(i, j, k)));
+    return fast::quotient(t, t + tau * (sponge(k) * t + tau * gravity * stability(i, j, k)));
   }
 
   /// q(π) = ∂π/∂z on an interface; 0 at the ground and the lid.
-  template <class Pi>
-  GRAPES_INLINE Real vertical_gradient(const Pi& pi, int i, int j, int k) const {
-    return inverse_dzeta_w(k) * inverse_stretch(i, j) * (pi(i, j, k) - pi(i, j, k - 1));
+  [[nodiscard]] GRAPES_INLINE Real vertical_gradient(Real below, Real above, int i, int j, int k) const {
+    return inverse_dzeta_w(k) * inverse_stretch(i, j) * (above - below);
   }
 
   /// β q(π), summed over the two interfaces of a cell. T_x(q) is `rise_u`/4 times its sum over the two cells of a face.
-  template <class Pi>
-  GRAPES_INLINE Real tilted_gradient(const Pi& pi, int i, int j, int k) const {
-    return inverse_stretch(i, j) *
-           (tilt(k) * (pi(i, j, k) - pi(i, j, k - 1)) + tilt(k + 1) * (pi(i, j, k + 1) - pi(i, j, k)));
+  [[nodiscard]] GRAPES_INLINE Real tilted_gradient(Real below, Real here, Real above, int i, int j, int k) const {
+    return inverse_stretch(i, j) * (tilt(k) * (here - below) + tilt(k + 1) * (above - here));
   }
 
   /// f times a y-face quantity, averaged to an x-face.
@@ -108,43 +125,44 @@ struct Metrics {
            (coriolis(j - 1) * (x(i, j - 1, k) + x(i + 1, j - 1, k)) + coriolis(j) * (x(i, j, k) + x(i + 1, j, k)));
   }
 
-  /// The fluxes through the four sides of a cell, each times the rise of the terrain across it.
-  template <class X, class Y>
-  GRAPES_INLINE Real climb(const X& x, const Y& y, int i, int j, int k) const {
-    return rise_u(i, j) * x(i, j, k) + rise_u(i + 1, j) * x(i + 1, j, k) + rise_v(i, j) * y(i, j, k) +
-           rise_v(i, j + 1) * y(i, j + 1, k);
+  [[nodiscard]] GRAPES_INLINE Sides<Real> rise(int i, int j) const { return on_sides(rise_u, rise_v, i, j, 0); }
+
+  /// The sum of the fluxes through the sides of a cell, each times the rise of the terrain across it.
+  [[nodiscard]] GRAPES_INLINE Real climb(const Sides<Real>& flux, int i, int j) const {
+    const Sides<Real> lifted = rise(i, j) * flux;
+    return lifted.west + lifted.east + lifted.south + lifted.north;
   }
 
-  /// [B(X, Y)]: the vertical flux that follows from horizontal fluxes along a sloping interface.
-  template <class X, class Y>
-  GRAPES_INLINE Real slope_flux(const X& x, const Y& y, int i, int j, int k) const {
-    return quarter * tilt(k) * inverse_stretch(i, j) * (climb(x, y, i, j, k - 1) + climb(x, y, i, j, k));
+  /// [B(X, Y)]: the vertical flux that follows a sloping interface, from the climbs of the cells on either side of it.
+  [[nodiscard]] GRAPES_INLINE Real slope_flux(Real below, Real above, int i, int j, int k) const {
+    return quarter * tilt(k) * inverse_stretch(i, j) * (below + above);
   }
 
-  /// D(X, Y, Z)
-  template <class X, class Y, class Z>
-  static GRAPES_INLINE Real divergence(const X& x, const Y& y, const Z& z, int i, int j, int k) {
-    return (x(i + 1, j, k) - x(i, j, k)) + (y(i, j + 1, k) - y(i, j, k)) + (z(i, j, k + 1) - z(i, j, k));
+  /// What the winds carry at one level.
+  struct Transport {
+    Real sideways;  ///< out of the cell
+    Real climb;
+    Real upward;  ///< [S_w w], through its floor
+  };
+
+  [[nodiscard]] GRAPES_INLINE Transport transport(const ConstField<Real>& u, const ConstField<Real>& v, Real w, int i,
+                                                  int j, int k) const {
+    const Sides<Real> area{flux_u(i, j, k), flux_u(i + 1, j, k), flux_v(i, j, k), flux_v(i, j + 1, k)};
+    const Sides<Real> flux = area * on_sides(u, v, i, j, k);
+    return {flux.outflow(), climb(flux, i, j), inside(k) * flux_w(i, j, k) * w};
   }
 
   /// D(S_u u, S_v v, [S_w w - B(S_u u, S_v v)]): the outflow of ρθ from a cell.
-  template <class W>
-  GRAPES_INLINE Real outflow(const ConstField<Real>& u, const ConstField<Real>& v, const W& w, int i, int j,
-                             int k) const {
-    const auto x = [&](int a, int b, int c) { return flux_u(a, b, c) * u(a, b, c); };
-    const auto y = [&](int a, int b, int c) { return flux_v(a, b, c) * v(a, b, c); };
-    const auto z = [&](int a, int b, int c) {
-      return inside(c) * flux_w(a, b, c) * w(a, b, c) - slope_flux(x, y, a, b, c);
-    };
-    return divergence(x, y, z, i, j, k);
+  [[nodiscard]] GRAPES_INLINE Real outflow(const Transport& below, const Transport& here, const Transport& above, int i,
+                                           int j, int k) const {
+    return here.sideways + ((above.upward - slope_flux(here.climb, above.climb, i, j, k + 1)) -
+                            (here.upward - slope_flux(below.climb, here.climb, i, j, k)));
   }
 
   /// w₀(u, v): the wind at the ground follows the terrain.
   [[nodiscard]] GRAPES_INLINE Real ground_wind(const ConstField<Real>& u, const ConstField<Real>& v, int i,
                                                int j) const {
-    const auto x = [&](int a, int b, int c) { return flux_u(a, b, c) * u(a, b, c); };
-    const auto y = [&](int a, int b, int c) { return flux_v(a, b, c) * v(a, b, c); };
-    return quarter * inverse_dzeta_ground * inverse_stretch(i, j) * climb(x, y, i, j, 0) / flux_w(i, j, 0);
+    return quarter * inverse_dzeta_ground * inverse_stretch(i, j) * transport(u, v, 0, i, j, 0).climb / flux_w(i, j, 0);
   }
 };
 

@@ -9,7 +9,7 @@ namespace grapes::helmholtz {
 
 class Multigrid {
  public:
-  Multigrid(const Conductances<float>& finest, Periodic periodic);
+  explicit Multigrid(const Lines& finest);
 
   /// z = V(`scale` m r)
   template <class Real>
@@ -17,16 +17,14 @@ class Multigrid {
 
  private:
   struct Level {
-    Lines<float> lines;
+    Lines lines;
     Field<float> rhs, smoothed, solution;  // the finest level's solution is the caller's
-    std::optional<Coarsening> coarsening;
   };
 
   /// The rest of the cycle on level n, once it has been smoothed for the first time.
   void finish(std::size_t n, const Field<float>& solution) const;
 
-  Periodic periodic_;
-  ConstField<float> mass_;
+  std::vector<Coarsening> maps_;  // from each level but the last
   std::vector<Level> levels_;
 };
 

@@ -32,12 +32,13 @@ void assemble_vertical(Operator<Real>& result) {
   const Operator<Real> a = result;
   for_each_cell(
       "helmholtz::assemble_vertical", a.cells, KOKKOS_LAMBDA(int i, int j, int k) {
-        constexpr Real cp = constants::cp_dry, quarter = 0.25;
+        constexpr Real cp = constants::cp_dry;
         // Λ: the product of the two slope terms, lumped onto its own interface to keep the stencil at 19 points.
-        const auto x = [&](int p, int q, int r) { return a.rise_u(p, q) * a.e_u(p, q, r) * a.e_u(p, q, r); };
-        const auto y = [&](int p, int q, int r) { return a.rise_v(p, q) * a.e_v(p, q, r) * a.e_v(p, q, r); };
-        const Real tilt = a.tilt(k) * a.inverse_stretch(i, j);
-        const Real lumped = quarter * tilt * tilt * (a.climb(x, y, i, j, k - 1) + a.climb(x, y, i, j, k));
+        const auto climb = [&](int level) {
+          const Sides<Real> e = on_sides(a.e_u, a.e_v, i, j, level);
+          return a.climb(a.rise(i, j) * e * e, i, j);
+        };
+        const Real lumped = a.tilt(k) * a.inverse_stretch(i, j) * a.slope_flux(climb(k - 1), climb(k), i, j, k);
         const Real inverse_dz = a.inverse_dzeta_w(k) * a.inverse_stretch(i, j);
         vertical(i, j, k) = a.chi(i, j, k) * cp * a.theta_w(i, j, k) * a.flux_w(i, j, k) * inverse_dz + lumped;
       });
@@ -52,9 +53,19 @@ Array respond_to_impulse(const Operator<Real>& a, Offset offset) {
         const auto impulse = [&](int p, int q, int r) {
           return (p - i == offset.di) & (q - j == offset.dj) & (r - k == offset.dk);
         };
-        coefficient(i, j, k) = a(impulse, i, j, k);
+        coefficient(i, j, k) = a(a.layer(impulse, i, j, k - 1), a.layer(impulse, i, j, k), a.layer(impulse, i, j, k + 1), i, j, k);
       });
   return download(coefficient);
+}
+
+template <class Real>
+Lines lines_of(const Operator<Real>& a) {
+  const Real tau2 = a.tau * a.tau;
+  return Lines::tabulate(
+      a.cells, a.periodic, KOKKOS_LAMBDA(int i, int j, int k) {
+        return Conductances::of(fast::quotient<Real>(1, a.inverse_mass(i, j, k)), tau2 * square(a.e_u(i, j, k)),
+                                tau2 * square(a.e_v(i, j, k)), tau2 * a.vertical(i, j, k + 1));
+      });
 }
 
 }  // namespace
@@ -68,6 +79,11 @@ Operator<Real>::Operator(const Setup& setup) : Metrics<Real>(setup) {
 template <class Real>
 Array Operator<Real>::coefficients(int s) const {
   return respond_to_impulse(*this, stencil_offset(s));
+}
+
+template <class Real>
+Lines Operator<Real>::lines() const {
+  return lines_of(*this);
 }
 
 template struct Operator<float>;

@@ -3,6 +3,7 @@
 // It is in flux form, which also keeps the 1 of the diagonal exact in float, where the diagonal itself can reach 1e6.
 #pragma once
 
+#include "helmholtz/lines.hpp"
 #include "helmholtz/metrics.hpp"
 
 namespace grapes::helmholtz {
@@ -18,71 +19,73 @@ struct Operator : Metrics<Real> {
 
   explicit Operator(const Setup& setup);
 
-  /// X: the flux that π drives through an x-face. It follows the true horizontal gradient, turned by the Coriolis
-  /// force.
+  /// All that A needs of one level of a column.
+  struct Layer {
+    Real pi;
+    Sides<Real> beyond;       ///< π in the four cells around
+    Sides<Real> conductance;  ///< e²
+    Sides<Real> along;        ///< the flux that the gradient along the level drives, turned by the Coriolis force
+    Real climb;               ///< of the same flux before it is turned
+    Real vertical;            ///< K at the floor
+  };
+
   template <class Pi>
-  GRAPES_INLINE Real response_u(const Pi& pi, int i, int j, int k) const {
-    const Real slope =
-        M::quarter * this->rise_u(i, j) * (this->tilted_gradient(pi, i - 1, j, k) + this->tilted_gradient(pi, i, j, k));
-    return e_u(i, j, k) *
-           (gradient_x(pi)(i, j, k) - e_u(i, j, k) * slope + this->tau * this->turned_to_u(gradient_y(pi), i, j, k));
+  GRAPES_INLINE Layer layer(const Pi& given, int i, int j, int k) const {
+    const auto pi = [&](int a, int b) { return static_cast<Real>(given(a, b, k)); };
+    const auto g_x = [&](int a, int b, int c) { return e_u(a, b, c) * (pi(a, b) - pi(a - 1, b)); };
+    const auto g_y = [&](int a, int b, int c) { return e_v(a, b, c) * (pi(a, b) - pi(a, b - 1)); };
+    const auto turned_x = [&](int a, int b, int c) { return g_x(a, b, c) + this->tau * this->turned_to_u(g_y, a, b, c); };
+    const auto turned_y = [&](int a, int b, int c) { return g_y(a, b, c) + this->tau * this->turned_to_v(g_x, a, b, c); };
+    const Sides<Real> e = on_sides(e_u, e_v, i, j, k);
+    return {pi(i, j),
+            {pi(i - 1, j), pi(i + 1, j), pi(i, j - 1), pi(i, j + 1)},
+            e * e,
+            e * on_sides(turned_x, turned_y, i, j, k),
+            this->climb(e * on_sides(g_x, g_y, i, j, k), i, j),
+            vertical(i, j, k)};
   }
 
-  /// Y
-  template <class Pi>
-  GRAPES_INLINE Real response_v(const Pi& pi, int i, int j, int k) const {
-    const Real slope =
-        M::quarter * this->rise_v(i, j) * (this->tilted_gradient(pi, i, j - 1, k) + this->tilted_gradient(pi, i, j, k));
-    return e_v(i, j, k) *
-           (gradient_y(pi)(i, j, k) - e_v(i, j, k) * slope + this->tau * this->turned_to_v(gradient_x(pi), i, j, k));
+  /// X and Y: the fluxes that π drives through the sides of a cell. They follow the true horizontal gradient.
+  [[nodiscard]] GRAPES_INLINE Sides<Real> response(const Layer& below, const Layer& here, const Layer& above, int i, int j,
+                                                   int k) const {
+    const Real own = this->tilted_gradient(below.pi, here.pi, above.pi, i, j, k);
+    const Sides<Real> weight = here.conductance * this->rise(i, j);
+    const auto through = [&](Real Sides<Real>::*side, int a, int b) {
+      const Real next = this->tilted_gradient(below.beyond.*side, here.beyond.*side, above.beyond.*side, a, b, k);
+      return here.along.*side - M::quarter * (weight.*side) * (own + next);
+    };
+    return {through(&Sides<Real>::west, i - 1, j), through(&Sides<Real>::east, i + 1, j),
+            through(&Sides<Real>::south, i, j - 1), through(&Sides<Real>::north, i, j + 1)};
   }
 
-  /// K δπ - Z
-  template <class Pi>
-  GRAPES_INLINE Real response_w(const Pi& pi, int i, int j, int k) const {
-    const auto x = [&](int a, int b, int c) { return e_u(a, b, c) * gradient_x(pi)(a, b, c); };
-    const auto y = [&](int a, int b, int c) { return e_v(a, b, c) * gradient_y(pi)(a, b, c); };
-    return vertical(i, j, k) * (pi(i, j, k) - pi(i, j, k - 1)) - this->slope_flux(x, y, i, j, k);
+  /// K δπ - Z, on interface k.
+  [[nodiscard]] GRAPES_INLINE Real response_w(const Layer& below, const Layer& above, int i, int j, int k) const {
+    return above.vertical * (above.pi - below.pi) - this->slope_flux(below.climb, above.climb, i, j, k);
   }
 
   /// Aπ at a cell.
-  template <class Pi>
-  GRAPES_INLINE Real operator()(const Pi& given, int i, int j, int k) const {
-    const auto pi = [&](int a, int b, int c) { return static_cast<Real>(given(a, b, c)); };
-    const Real outflow = M::divergence([&](int a, int b, int c) { return response_u(pi, a, b, c); },
-                                       [&](int a, int b, int c) { return response_v(pi, a, b, c); },
-                                       [&](int a, int b, int c) { return response_w(pi, a, b, c); }, i, j, k);
-    return pi(i, j, k) - this->tau * this->tau * inverse_mass(i, j, k) * outflow;
+  GRAPES_INLINE Real operator()(const Layer& below, const Layer& here, const Layer& above, int i, int j, int k) const {
+    const Real outflow = response(below, here, above, i, j, k).outflow() +
+                         (response_w(here, above, i, j, k + 1) - response_w(below, here, i, j, k));
+    return here.pi - this->tau * this->tau * inverse_mass(i, j, k) * outflow;
+  }
+
+  /// Calls `use(i, k, Aπ)` for each cell of a strip.
+  template <class Pi, class Use>
+  GRAPES_INLINE void apply(const Pi& pi, const Strip& strip, const Use& use) const {
+    const int j = strip.j;
+    strip.slide(
+        this->cells.nz, [&](int i, int k) { return layer(pi, i, j, k); },
+        [&](int i, int k, const Layer& below, const Layer& here, const Layer& above) {
+          use(i, k, (*this)(below, here, above, i, j, k));
+        });
   }
 
   /// The coefficient of stencil point s in every row.
   [[nodiscard]] Array coefficients(int s) const;
 
- private:
-  template <class Pi>
-  struct GradientX {
-    const Operator& a;
-    const Pi& pi;
-    GRAPES_INLINE Real operator()(int i, int j, int k) const {
-      return a.e_u(i, j, k) * (pi(i, j, k) - pi(i - 1, j, k));
-    }
-  };
-  template <class Pi>
-  struct GradientY {
-    const Operator& a;
-    const Pi& pi;
-    GRAPES_INLINE Real operator()(int i, int j, int k) const {
-      return a.e_v(i, j, k) * (pi(i, j, k) - pi(i, j - 1, k));
-    }
-  };
-  template <class Pi>
-  GRAPES_INLINE GradientX<Pi> gradient_x(const Pi& pi) const {
-    return {*this, pi};
-  }
-  template <class Pi>
-  GRAPES_INLINE GradientY<Pi> gradient_y(const Pi& pi) const {
-    return {*this, pi};
-  }
+  /// The preconditioners' form of A.
+  [[nodiscard]] Lines lines() const;
 };
 
 }  // namespace grapes::helmholtz

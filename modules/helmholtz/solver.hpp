@@ -1,9 +1,12 @@
 // The solvers of Aπ = b.
 #pragma once
 
+#include <functional>
 #include <memory>
 
-#include "helmholtz/operator.hpp"
+#include "core/field.hpp"
+#include "core/grid.hpp"
+#include "helmholtz/options.hpp"
 
 namespace grapes::helmholtz {
 
@@ -16,12 +19,9 @@ class Solver {
   virtual Convergence solve(const Field<Real>& b, const Field<Real>& pi) = 0;
 };
 
-/// GCR on the matrix-free operator, preconditioned by multigrid or by line solves.
+/// GCR on a sparse matrix, preconditioned by its ILU(0) factors. `coefficients(s)` gives stencil point s of every row.
 template <class Real>
-std::unique_ptr<Solver<Real>> make_matrix_free_solver(const Operator<Real>& a, const Options& options);
-
-/// GCR on a stored matrix, preconditioned by its ILU(0) factors.
-template <class Real>
-std::unique_ptr<Solver<Real>> make_ilu_solver(const Operator<Real>& a, const Options& options);
+std::unique_ptr<Solver<Real>> make_ilu_solver(const std::function<Array(int)>& coefficients, Extent cells, Periodic periodic,
+                                              const Options& options);
 
 }  // namespace grapes::helmholtz

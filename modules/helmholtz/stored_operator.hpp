@@ -1,0 +1,52 @@
+// A from a caller's 19 coefficients.
+#pragma once
+
+#include "helmholtz/equation.hpp"
+#include "helmholtz/lines.hpp"
+
+namespace grapes::helmholtz {
+
+/// Each row is divided by its sum and applied as π + Σ c_s (π_s - π), which keeps that sum exact in float.
+template <class Real>
+struct StoredOperator {
+  Extent cells;
+  Periodic periodic;
+  Kokkos::Array<ConstField<Real>, stencil_points> points;  ///< without the centre
+  ConstField<Real> inverse_sum;
+  ConstField<double> column_mass;
+
+  /// Checks `given`, and throws InputError.
+  explicit StoredOperator(const Coefficients& given);
+
+  /// Calls `use(i, k, Aπ)` for each cell of a strip.
+  template <class Pi, class Use>
+  GRAPES_INLINE void apply(const Pi& pi, const Strip& strip, const Use& use) const {
+    const int j = strip.j;
+    for (int k = 0; k < cells.nz; ++k) {
+      strip.each([&](int i) {
+        const auto centre = static_cast<Real>(pi(i, j, k));
+        Real change = 0;
+        for_each_neighbour([&](int s, Offset to) {
+          change += points[s](i, j, k) * (static_cast<Real>(pi(i + to.di, j + to.dj, k + to.dk)) - centre);
+        });
+        use(i, k, centre + change);
+      });
+    }
+  }
+
+  /// The coefficient of stencil point s in every row; 0 for the centre, which the others determine.
+  [[nodiscard]] Array coefficients(int s) const { return s == stencil_centre ? Array(cells) : download(points[s]); }
+
+  /// The preconditioners' form of A.
+  [[nodiscard]] Lines lines() const;
+
+  /// Calls `body(s, offset)` for the 18 points around the centre, with constants that the compiler can see.
+  template <int S = 0, class Body>
+  static GRAPES_INLINE void for_each_neighbour(const Body& body) {
+    constexpr Offset offset = stencil_offset(S);
+    if constexpr (S != stencil_centre) body(S, offset);
+    if constexpr (S + 1 < stencil_points) for_each_neighbour<S + 1>(body);
+  }
+};
+
+}  // namespace grapes::helmholtz
