@@ -51,7 +51,8 @@ Array terrain_of(const SolverCase& c, const Grid& grid) {
   return tabulate(n.surface(), [&](int i, int j, int) { return height * shape(i, j); });
 }
 
-/// Increments of about `size`: waves of many cells and noise, in equal parts, so that every level of a multigrid has work.
+/// Increments of about `size`: waves of many cells and noise, in equal parts, so that every level of a multigrid has
+/// work.
 Array increments(const Grid& grid, Extent points, double size, int stream) {
   const Extent n = grid.extent;
   return tabulate(points, [&](int face_i, int face_j, int k) {
@@ -86,7 +87,8 @@ verification::HelmholtzProblem SolverCase::problem(Extent cells, std::optional<d
 }
 
 const SolverCase* find_solver_case(std::string_view name) {
-  const auto found = std::find_if(solver_cases.begin(), solver_cases.end(), [&](const auto& c) { return c.name == name; });
+  const auto found =
+      std::find_if(solver_cases.begin(), solver_cases.end(), [&](const auto& c) { return c.name == name; });
   return found == solver_cases.end() ? nullptr : &*found;
 }
 

@@ -27,7 +27,13 @@ inline constexpr std::array<SolverCase, 5> solver_cases{{
     {"grid-3km", "0.03 degrees, 30 s, slopes to 0.5", SolverCase::Shape::regional, {193, 151, 40}, 0.03, 30, 0.5},
     {"globe", "the whole sphere, 1800 s a degree", SolverCase::Shape::global, {180, 90, 40}, 0, 1800, 0},
     {"flat-100m", "a periodic box of 100 m cells, 4 s", SolverCase::Shape::box, {193, 151, 40}, 100, 4, 0},
-    {"steep-100m", "a closed box of 100 m cells, 4 s, slopes to 2.1", SolverCase::Shape::box, {193, 151, 40}, 100, 4, 2.1},
+    {"steep-100m",
+     "a closed box of 100 m cells, 4 s, slopes to 2.1",
+     SolverCase::Shape::box,
+     {193, 151, 40},
+     100,
+     4,
+     2.1},
 }};
 
 /// The case of that name, or null.

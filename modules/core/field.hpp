@@ -50,11 +50,29 @@ class Field {
     data_ = allocate<T>(label, layout_.size);
   }
 
+  /// N fields in one allocation: on a GPU, each allocation costs as much time as clearing 200 MB.
+  template <int N>
+  static Kokkos::Array<Field, N> several(const std::string& label, const Layout& layout) {
+    constexpr std::size_t line = 128 / sizeof(T), page = 32 * line;
+    const std::size_t each = (layout.size / page + 1) * page + 3 * line;  // in different cache sets, as above
+    const Buffer<T> all = allocate<T>(label, N * each);
+    Kokkos::Array<Field, N> fields;
+    for (int n = 0; n < N; ++n) {
+      fields[n].data_ = Kokkos::subview(all, std::pair(n * each, n * each + layout.size));
+      fields[n].layout_ = layout;
+    }
+    return fields;
+  }
+
   /// The read-only form of a field.
   template <class U, class = std::enable_if_t<std::is_same_v<T, const U>>>
   Field(const Field<U>& other) : data_(other.view()), layout_(other.layout()) {}  // NOLINT(*-explicit-*)
 
   GRAPES_INLINE decltype(auto) operator()(int i, int j, int k) const { return data_(offset(i, j, k)); }
+  /// Point (i + di, j, k). With a constant di, the points of a row share one address register.
+  [[nodiscard]] GRAPES_INLINE T beside(int di, int i, int j, int k) const {
+    return data_(std::int64_t{offset(i, j, k)} + di);
+  }
   GRAPES_INLINE decltype(auto) operator()(int i, int j) const { return data_(offset(i, j, 0)); }
   [[nodiscard]] GRAPES_INLINE T* address(int i, int j, int k = 0) const { return data_.data() + offset(i, j, k); }
 
@@ -74,6 +92,25 @@ class Field {
 
 template <class T>
 using ConstField = Field<const T>;
+
+/// A copy of the points from (i + West, j + South) to (i + East, j + North) on one level, indexed by their offsets.
+template <class T, int West, int East, int South, int North>
+class Window {
+ public:
+  template <class Source>
+  GRAPES_INLINE Window(const Source& field, int i, int j, int k) {
+    GRAPES_UNROLL(3)
+    for (int dj = South; dj <= North; ++dj) {
+      GRAPES_UNROLL(3)
+      for (int di = West; di <= East; ++di) values_[dj - South][di - West] = field.beside(di, i, j + dj, k);
+    }
+  }
+
+  GRAPES_INLINE T operator()(int di, int dj) const { return values_[dj - South][di - West]; }
+
+ private:
+  T values_[North - South + 1][East - West + 1];
+};
 
 /// A copy of `values` on the device.
 template <class T>

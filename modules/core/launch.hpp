@@ -23,7 +23,7 @@ auto light_weight(const Policy& policy) {
 
 /// How many blocks of a wide stencil share a multiprocessor: more would spill registers.
 template <class Real>
-inline constexpr int stencil_blocks = sizeof(Real) == 4 ? 5 : 3;
+inline constexpr int stencil_blocks = sizeof(Real) == 4 ? 4 : 2;
 
 /// Runs `kernel(a, b, c)` over a box, with `a` fastest. On a GPU a block is `width` by 128/`width` threads, and the
 /// compiler keeps registers low enough for `Blocks` of them to share a multiprocessor.
@@ -83,22 +83,52 @@ struct Strip {
 #endif
   }
 
-  /// A stencil over three levels: calls `use(i, k, below, here, above)` for k from 0 to `levels` - 1, with what
-  /// `read(i, k)` gives for each of the three. A GPU thread reads a level once and keeps it in registers. A CPU reads it
-  /// three times from its cache, and the compiler drops the parts that are not used.
-  template <class Read, class Use>
-  GRAPES_INLINE void slide(int levels, const Read& read, const Use& use) const {
+  /// A function of i that gives `value(i)`. A GPU thread evaluates it once, and not again at every level.
+  template <class Value>
+  [[nodiscard]] GRAPES_INLINE auto hold(const Value& value) const {
+#if GRAPES_GPU
+    return [held = value(first)](int) { return held; };
+#else
+    return value;
+#endif
+  }
+
+  /// A stencil over three levels. For k from 0 to `levels` - 1 it calls `use(i, k, load(i, k), below, here, above)`,
+  /// where each of the three is `digest(i, level, fetch(i, level))`.
+  ///
+  /// A GPU thread digests a level once and keeps it in registers, and it calls `fetch` and `load` one step ahead, so
+  /// that they are in flight while it computes. A CPU does all three levels afresh from its cache, and the compiler
+  /// drops the parts that are not used.
+  template <class Fetch, class Digest, class Load, class Use>
+  GRAPES_INLINE void slide(int levels, const Fetch& fetch, const Digest& digest, const Load& load,
+                           const Use& use) const {
+    const auto level = [&](int i, int k) { return digest(i, k, fetch(i, k)); };
     if constexpr (on_gpu) {
-      auto below = read(first, -1), here = read(first, 0);
+      auto below = level(first, -1), here = level(first, 0);
+      auto next_level = fetch(first, 1);
+      auto next_cell = load(first, 0);
       GRAPES_UNROLL(1)
       for (int k = 0; k < levels; ++k) {
-        const auto above = read(first, k + 1);
-        use(first, k, below, here, above);
+        const auto fetched = next_level;
+        const auto loaded = next_cell;
+        const int next = k + 1 < levels ? k + 1 : k;
+        next_level = fetch(first, next + 1), next_cell = load(first, next);
+        const auto above = digest(first, k + 1, fetched);
+        use(first, k, loaded, below, here, above);
         below = here, here = above;
       }
     } else {
-      for (int k = 0; k < levels; ++k) each([&](int i) { use(i, k, read(i, k - 1), read(i, k), read(i, k + 1)); });
+      for (int k = 0; k < levels; ++k) {
+        each([&](int i) { use(i, k, load(i, k), level(i, k - 1), level(i, k), level(i, k + 1)); });
+      }
     }
+  }
+
+  /// The same for a kernel that keeps nothing from level to level: `use(i, k, load(i, k))`.
+  template <class Load, class Use>
+  GRAPES_INLINE void ascend(int levels, const Load& load, const Use& use) const {
+    const auto nothing = [](auto...) { return 0; };
+    slide(levels, nothing, nothing, load, [&](int i, int k, const auto& loaded, int, int, int) { use(i, k, loaded); });
   }
 };
 
@@ -156,9 +186,9 @@ struct OverBatches {
     if constexpr (on_gpu) {
       decltype(kernel.load(0, 0, 0)) loaded[Batch];
       const int first = part * Batch;
-      GRAPES_UNROLL(8)
+      GRAPES_UNROLL(10)
       for (int n = 0; n < Batch; ++n) loaded[n] = kernel.load(i, j, first + n < nz ? first + n : nz - 1);
-      GRAPES_UNROLL(8)
+      GRAPES_UNROLL(10)
       for (int n = 0; n < Batch; ++n) {
         if (first + n < nz) kernel.store(i, j, first + n, loaded[n]);
       }

@@ -52,7 +52,7 @@ struct SweepStrips {
     [[maybe_unused]] const FlushSubnormals flush;
     const Strip strip = strips(team.league_rank() % strips.per_row, team.league_rank() / strips.per_row);
     const int j = strip.j, first = strip.first, width = strips.width;
-    T* const scratch = static_cast<T*>(team.team_scratch(scratch_level).get_shmem_aligned(scratch_bytes(), 64));
+    T* const scratch = static_cast<T*>(team.team_scratch(+scratch_level).get_shmem_aligned(scratch_bytes(), 64));
     alignas(64) T d[Strip::max_width], s[Strip::max_width], x[Strip::max_width];
     strip.each([&](int i) { d[i - first] = s[i - first] = x[i - first] = 0; });
     for (int k = 0; k < nz; ++k) {
@@ -86,7 +86,7 @@ struct SweepTiles {
   [[nodiscard]] GRAPES_INLINE int scratch_bytes() const { return batches * batch * width * int{sizeof(Row)}; }
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    Row* const rows = static_cast<Row*>(team.team_scratch(scratch_level).get_shmem_aligned(scratch_bytes(), 16));
+    Row* const rows = static_cast<Row*>(team.team_scratch(+scratch_level).get_shmem_aligned(scratch_bytes(), 16));
     const int j = team.league_rank() / per_row, first = team.league_rank() % per_row * width;
     const auto each_column = [&](const auto& body) {
       Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, width), [&](int lane) {
@@ -105,12 +105,15 @@ struct SweepTiles {
       for (int n = 0; n < batch; ++n) row[n * width] = kernel.row(i, j, k + n < cells.nz ? k + n : cells.nz - 1);
     });
     team.team_barrier();
-    if (team.team_rank() == team.league_rank() % team.team_size()) each_column([&](int, Row* column) { solve(column); });
+    if (team.team_rank() == team.league_rank() % team.team_size())
+      each_column([&](int, Row* column) { solve(column); });
     team.team_barrier();
     each_batch([&](int i, int k, const Row* row) {
-      GRAPES_UNROLL(5)
-      for (int n = 0; n < batch; ++n) {
-        if (k + n < cells.nz) kernel.store(i, j, k + n, row[n * width].s);
+      if (k + batch <= cells.nz) {  // with no test between them, the loads of a batch go out together
+        GRAPES_UNROLL(5)
+        for (int n = 0; n < batch; ++n) kernel.store(i, j, k + n, row[n * width].s);
+      } else {
+        for (int n = 0; k + n < cells.nz; ++n) kernel.store(i, j, k + n, row[n * width].s);
       }
     });
   }
@@ -148,8 +151,8 @@ void launch_teams(const char* label, int teams, int threads, int lanes, const Sw
 
 }  // namespace detail
 
-/// `kernel.row(i, j, k)` gives a TridiagonalRow, and may be called twice for a cell; `kernel.store(i, j, k, x)` takes the
-/// solution.
+/// `kernel.row(i, j, k)` gives a TridiagonalRow, and may be called twice for a cell; `kernel.store(i, j, k, x)` takes
+/// the solution.
 template <class Kernel>
 void solve_columns(const char* label, Extent cells, const Kernel& kernel) {
   using T = decltype(kernel.row(0, 0, 0).d);
@@ -159,12 +162,12 @@ void solve_columns(const char* label, Extent cells, const Kernel& kernel) {
     Sweep sweep{kernel, cells, 32, 0, divide_up(cells.nz, Sweep::batch)};
     while (sweep.width > 1 && sweep.scratch_bytes() > most_scratch) sweep.width /= 2;
     sweep.per_row = divide_up(cells.nx, sweep.width);
-    const int most = getenv("TS") ? atoi(getenv("TS")) * 32 : 160;
-    const int rounds = divide_up(sweep.batches, (cells.nz > 64 ? 2 * block_size : most) / sweep.width);
+    const int rounds = divide_up(sweep.batches, 2 * block_size / sweep.width);
     detail::launch_teams(label, sweep.per_row * cells.ny, divide_up(sweep.batches, rounds), sweep.width, sweep);
   } else {
     const Strips strips(cells);
-    detail::launch_teams(label, strips.per_row * cells.ny, 1, 1, detail::SweepStrips<T, Kernel>{kernel, strips, cells.nz});
+    detail::launch_teams(label, strips.per_row * cells.ny, 1, 1,
+                         detail::SweepStrips<T, Kernel>{kernel, strips, cells.nz});
   }
 }
 

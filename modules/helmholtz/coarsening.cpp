@@ -145,7 +145,8 @@ std::vector<Coarsening> plan_coarsening(const Lines& finest) {
 
     first_x.push_back(nx), first_y.push_back(ny);
     const Groups columns(first_x, level.width_x), rows(first_y, level.width_y);
-    maps.push_back({columns.on_device(finest.periodic.x, pairs_in_x), rows.on_device(finest.periodic.y, false), pairs_in_x});
+    maps.push_back(
+        {columns.on_device(finest.periodic.x, pairs_in_x), rows.on_device(finest.periodic.y, false), pairs_in_x});
     level = coarsened(level, columns, rows, finest.periodic.x);
   }
 }

@@ -15,33 +15,77 @@ struct Given {
 /// One launch covers both kinds of face. What it writes beyond the faces of either kind lands in the halo.
 constexpr Extent all_faces(Extent cells) { return cells.x_faces().y_faces(); }
 
-/// q₀(θ): the hydrostatic ∂π/∂z at the ground.
+/// q₀(θ), the hydrostatic ∂π/∂z at the ground, as a term of the lowest cell's tilted gradient.
 template <class Real>
 void set_ground_gradient(const Metrics<Real>& m, const ConstField<Real>& theta, const Field<Real>& gradient) {
   for_each_cell(
       "helmholtz::ground_gradient", m.cells.surface(), KOKKOS_LAMBDA(int i, int j, int) {
         constexpr Real g_over_cp = constants::gravity / constants::cp_dry;
-        gradient(i, j) = g_over_cp * theta(i, j, 0) / (m.theta(i, j, 0) * m.theta(i, j, 0));
+        gradient(i, j) = g_over_cp * m.stretch(i, j) * fast::quotient(theta(i, j, 0), square(m.theta(i, j, 0)));
       });
   exchange_halo(gradient, m.periodic);
 }
 
-/// The acceleration by the part of the pressure gradient that a slope hides. `tilted(i, j, k)` is β ∂π/∂z, summed over
-/// the two interfaces of a cell.
-template <class Real, class Tilted>
-GRAPES_INLINE Real slope_force_u(const Metrics<Real>& m, const Tilted& tilted, int i, int j, int k) {
-  return m.cp * m.quarter * m.inverse_dx(j) * m.theta_u(i, j, k) * m.rise_u(i, j) * (tilted(i - 1, j, k) + tilted(i, j, k));
+/// T(q₀) on the lowest level.
+template <class Real>
+GRAPES_INLINE Sides<Real> hidden_at_ground(const Column<Real>& c, const ConstField<Real>& gradient, int i, int j) {
+  return Metrics<Real>::hidden_gradient(c, gradient(i, j), Sides<Real>::around(gradient, i, j, 0));
 }
 
-template <class Real, class Tilted>
-GRAPES_INLINE Real slope_force_v(const Metrics<Real>& m, const Tilted& tilted, int i, int j, int k) {
-  return m.cp * m.quarter * m.inverse_dy * m.theta_v(i, j, k) * m.rise_v(i, j) * (tilted(i, j - 1, k) + tilted(i, j, k));
-}
+/// A pair of values on the west and the south side of a cell.
+template <class Real>
+struct Winds {
+  Real u, v;
+};
+
+/// The reference state on those two sides.
+template <class Real>
+struct Faces {
+  Real rho_theta;
+  Sides<Real> rho_theta_beyond;
+  Real theta;
+  Sides<Real> theta_beyond;
+
+  GRAPES_INLINE Faces(const Metrics<Real>& m, int i, int j, int k)
+      : rho_theta(m.rho_theta(i, j, k)),
+        rho_theta_beyond(Sides<Real>::around(m.rho_theta, i, j, k)),
+        theta(m.theta(i, j, k)),
+        theta_beyond(Sides<Real>::around(m.theta, i, j, k)) {}
+
+  [[nodiscard]] GRAPES_INLINE Sides<Real> mean_theta() const {
+    return Real{0.5} * (theta_beyond + Sides<Real>::all(theta));
+  }
+
+  /// √μ: winds weighted by these have the kinetic energy as their sum of squares, which the Coriolis terms conserve.
+  [[nodiscard]] GRAPES_INLINE Winds<Real> root_mass(const Metrics<Real>& m, const Column<Real>& c, int j, int k) const {
+    const Sides<Real> flux = m.side_flux(c, rho_theta, rho_theta_beyond, k), mean = mean_theta();
+    return {fast::root(fast::quotient(flux.west * m.dx(j), mean.west)),
+            fast::root(fast::quotient(flux.south * m.dy, mean.south))};
+  }
+
+  /// The acceleration by differences of π across the sides.
+  [[nodiscard]] GRAPES_INLINE Winds<Real> pushed_by(const Metrics<Real>& m, const Sides<Real>& difference,
+                                                    int j) const {
+    const Sides<Real> force = -m.cp * mean_theta() * difference;
+    return {force.west * m.inverse_dx(j), force.south * m.inverse_dy};
+  }
+};
+
+/// The weighted winds that the Coriolis terms of those sides average.
+template <class Real>
+struct WeightedWinds {
+  Window<Real, 0, 1, -1, 0> u;
+  Window<Real, -1, 0, 0, 1> v;
+
+  [[nodiscard]] GRAPES_INLINE Winds<Real> turned(const Column<Real>& c) const {
+    return {Metrics<Real>::turned_to_u(c, v, 0), Metrics<Real>::turned_to_v(c, u, 0)};
+  }
+};
 
 /// ŵ, on inner interfaces.
 template <class Real>
-GRAPES_INLINE Real predicted_w(const Metrics<Real>& m, const Given<Real>& r, int i, int j, int k) {
-  return m.chi(i, j, k) * (r.w(i, j, k) + m.tau * m.gravity * fast::quotient(r.theta(i, j, k), m.theta_w(i, j, k)));
+GRAPES_INLINE Real predicted_w(const Interface<Real>& at, Real tau, Real r_w, Real r_theta) {
+  return at.chi(tau) * (r_w + tau * Real{constants::gravity} * fast::quotient(r_theta, at.theta()));
 }
 
 /// The quotient that ends a Coriolis term, which is 0 on a closed face. The weight is 0 there if that is a pole.
@@ -50,29 +94,71 @@ GRAPES_INLINE Real if_open(Real open, Real numerator, Real weight) {
   return fast::quotient(open * numerator, weight + (1 - open));
 }
 
+/// √μ n times the winds, after they have felt τ times the ground's part of the pressure gradient.
 template <class Real>
-void predict_winds(const Metrics<Real>& m, const Given<Real>& r, const ConstField<Real>& ground,
-                   const Field<Real>& weighted_u, const Field<Real>& weighted_v, const Variables<Real>& x) {
-  for_each_cell(
-      "helmholtz::weigh_winds", all_faces(m.cells), KOKKOS_LAMBDA(int i, int j, int k) {
-        const auto tilted = [&](int a, int b, int c) { return Real(c == 0) * ground(a, b); };
-        weighted_u(i, j, k) =
-            m.root_mass_u(i, j, k) * m.n_u(j) * (r.u(i, j, k) + m.tau * slope_force_u(m, tilted, i, j, k));
-        weighted_v(i, j, k) =
-            m.root_mass_v(i, j, k) * m.n_v(j) * (r.v(i, j, k) + m.tau * slope_force_v(m, tilted, i, j, k));
-      });
-  exchange_halo(weighted_u, m.periodic);
-  exchange_halo(weighted_v, m.periodic);
+struct WeighWinds {
+  Metrics<Real> m;
+  ConstField<Real> u, v, ground;
+  Real tau;  ///< 0 for √μ times the winds themselves
+  Field<Real> weighted_u, weighted_v;
 
-  const ConstField<Real> u = weighted_u, v = weighted_v;
-  for_each_cell(
-      "helmholtz::predict_winds", m.cells, KOKKOS_LAMBDA(int i, int j, int k) {
-        x.u(i, j, k) =
-            if_open(m.open_u(i), m.n_u(j) * (u(i, j, k) + m.tau * m.turned_to_u(v, i, j, k)), m.root_mass_u(i, j, k));
-        x.v(i, j, k) =
-            if_open(m.open_v(j), m.n_v(j) * (v(i, j, k) + m.tau * m.turned_to_v(u, i, j, k)), m.root_mass_v(i, j, k));
-      });
+  KOKKOS_FUNCTION void operator()(const Strip& strip) const {
+    struct Cell {
+      Faces<Real> faces;
+      Winds<Real> wind;
+    };
+    const int j = strip.j;
+    const Winds<Real> n{tau == 0 ? 1 : m.n_u(j), tau == 0 ? 1 : m.n_v(j)};
+    const auto column = strip.hold([&](int i) { return m.column(i, j); });
+    const auto hidden = strip.hold([&](int i) { return hidden_at_ground(column(i), ground, i, j); });
+    strip.ascend(
+        m.cells.nz,
+        [&](int i, int k) {
+          return Cell{{m, i, j, k}, {u(i, j, k), v(i, j, k)}};
+        },
+        [&](int i, int k, const Cell& f) {
+          const Winds<Real> root = f.faces.root_mass(m, column(i), j, k), push = f.faces.pushed_by(m, hidden(i), j);
+          const Real time = Real(k == 0) * tau;
+          weighted_u(i, j, k) = root.u * n.u * (f.wind.u - time * push.u);
+          weighted_v(i, j, k) = root.v * n.v * (f.wind.v - time * push.v);
+        });
+  }
+};
+
+template <class Real>
+void weigh_winds(const WeighWinds<Real>& kernel) {
+  for_each_strip<2 * stencil_blocks<Real>>("helmholtz::weigh_winds", all_faces(kernel.m.cells), kernel);
+  exchange_halo(kernel.weighted_u, kernel.m.periodic);
+  exchange_halo(kernel.weighted_v, kernel.m.periodic);
 }
+
+/// û and v̂
+template <class Real>
+struct PredictWinds {
+  Metrics<Real> m;
+  ConstField<Real> weighted_u, weighted_v;
+  Field<Real> u, v;
+
+  KOKKOS_FUNCTION void operator()(const Strip& strip) const {
+    struct Cell {
+      Faces<Real> faces;
+      WeightedWinds<Real> winds;
+    };
+    const int j = strip.j;
+    const Winds<Real> n{m.n_u(j), m.n_v(j)};
+    const auto column = strip.hold([&](int i) { return m.column(i, j); });
+    strip.ascend(
+        m.cells.nz,
+        [&](int i, int k) {
+          return Cell{{m, i, j, k}, {{weighted_u, i, j, k}, {weighted_v, i, j, k}}};
+        },
+        [&](int i, int k, const Cell& f) {
+          const Winds<Real> root = f.faces.root_mass(m, column(i), j, k), turned = f.winds.turned(column(i));
+          u(i, j, k) = fast::quotient(n.u * (f.winds.u(0, 0) + m.tau * turned.u), root.u);
+          v(i, j, k) = if_open(m.open_v(j), n.v * (f.winds.v(0, 0) + m.tau * turned.v), root.v);
+        });
+  }
+};
 
 /// Gives the end faces their winds: the prescribed ones on a closed side, and the first face's on a periodic one.
 template <class Real>
@@ -93,42 +179,75 @@ void set_end_faces(const Metrics<Real>& m, const Given<Real>& r, const Variables
 }
 
 template <class Real>
-void form_b(const Operator<Real>& a, const Given<Real>& r, const Given<Real>& predicted, const Field<Real>& b) {
-  using Transport = typename Metrics<Real>::Transport;
-  for_each_strip<stencil_blocks<Real>>(
-      "helmholtz::right_hand_side", a.cells, KOKKOS_LAMBDA(const Strip& strip) {
-        const int j = strip.j;
-        strip.slide(
-            a.cells.nz,
-            [&](int i, int k) { return a.transport(predicted.u, predicted.v, predicted_w<Real>(a, r, i, j, k), i, j, k); },
-            [&](int i, int k, const Transport& below, const Transport& here, const Transport& above) {
-              b(i, j, k) = r.pi(i, j, k) - a.tau * a.inverse_mass(i, j, k) * a.outflow(below, here, above, i, j, k);
-            });
-      });
-}
+struct FormB {
+  Operator<Real> a;
+  Given<Real> r, predicted;
+  Field<Real> b;
+
+  KOKKOS_FUNCTION void operator()(const Strip& strip) const {
+    struct Level {
+      Flow<Real> flow;
+      Interface<Real> floor;
+      Real r_w, r_theta;
+    };
+    struct Cell {
+      Real r_pi, inverse_mass;
+    };
+    const int j = strip.j;
+    const auto column = strip.hold([&](int i) { return a.column(i, j); });
+    strip.slide(
+        a.cells.nz,
+        [&](int i, int k) {
+          return Level{a.flow(predicted.u, predicted.v, i, j, k), a.interface(i, j, k), r.w(i, j, k), r.theta(i, j, k)};
+        },
+        [&](int i, int k, const Level& l) {
+          return a.transport(column(i), l.flow, predicted_w(l.floor, a.tau, l.r_w, l.r_theta), k);
+        },
+        [&](int i, int k) {
+          return Cell{r.pi(i, j, k), a.inverse_mass(i, j, k)};
+        },
+        [&](int i, int k, const Cell& cell, const auto& below, const auto& here, const auto& above) {
+          b(i, j, k) = cell.r_pi - a.tau * cell.inverse_mass * a.outflow(column(i), below, here, above, k);
+        });
+  }
+};
 
 template <class Real>
-void correct_winds(const Operator<Real>& a, const Given<Real>& r, const Variables<Real>& x) {
-  using Layer = typename Operator<Real>::Layer;
-  const ConstField<Real> pi = x.pi;
-  for_each_strip<stencil_blocks<Real>>(
-      "helmholtz::back_substitute", a.cells, KOKKOS_LAMBDA(const Strip& strip) {
-        const int j = strip.j;
-        strip.slide(
-            a.cells.nz, [&](int i, int k) { return a.layer(pi, i, j, k); },
-            [&](int i, int k, const Layer& below, const Layer& here, const Layer& above) {
-              const Sides<Real> flux = a.response(below, here, above, i, j, k);
-              const Real u = x.u(i, j, k) - a.tau * fast::quotient(flux.west, a.flux_u(i, j, k));
-              const Real v = x.v(i, j, k) - a.tau * if_open(a.open_v(j), flux.south, a.flux_v(i, j, k));
-              const Real w = predicted_w<Real>(a, r, i, j, k) -
-                             a.tau * a.cp * a.chi(i, j, k) * a.theta_w(i, j, k) * a.vertical_gradient(below.pi, here.pi, i, j, k);
-              const Real theta = r.theta(i, j, k) - a.tau * a.stability(i, j, k) * w;
-              x.u(i, j, k) = u, x.v(i, j, k) = v, x.w(i, j, k) = w, x.theta(i, j, k) = theta;
-            });
-      });
-  exchange_halo(x.u, a.periodic);
-  exchange_halo(x.v, a.periodic);
-}
+struct BackSubstitute {
+  Operator<Real> a;
+  Given<Real> r;
+  ConstField<Real> pi;
+  Variables<Real> x;
+
+  KOKKOS_FUNCTION void operator()(const Strip& strip) const {
+    struct Cell {
+      Faces<Real> faces;
+      Interface<Real> floor;
+      Real u, v, r_w, r_theta;
+    };
+    const int j = strip.j;
+    const auto column = strip.hold([&](int i) { return a.column(i, j); });
+    strip.slide(
+        a.cells.nz, [&](int i, int k) { return a.patch(pi, i, j, k); },
+        [&](int i, int, const auto& patch) { return a.layer(column(i), patch); },
+        [&](int i, int k) {
+          return Cell{{a, i, j, k}, a.interface(i, j, k), x.u(i, j, k), x.v(i, j, k), r.w(i, j, k), r.theta(i, j, k)};
+        },
+
+        [&](int i, int k, const Cell& f, const auto& below, const auto& here, const auto& above) {
+          const Column<Real> c = column(i);
+          const Sides<Real> flux = a.response(c, below, here, above, k),
+                            unit = a.side_flux(c, f.faces.rho_theta, f.faces.rho_theta_beyond, k);
+          const Real w =
+              predicted_w(f.floor, a.tau, f.r_w, f.r_theta) -
+              a.tau * a.cp * f.floor.chi(a.tau) * f.floor.theta() * a.vertical_gradient(c, below.pi, here.pi, k);
+          x.u(i, j, k) = f.u - a.tau * fast::quotient(flux.west, unit.west);
+          x.v(i, j, k) = f.v - a.tau * if_open(a.open_v(j), flux.south, unit.south);
+          x.w(i, j, k) = w;
+          x.theta(i, j, k) = f.r_theta - a.tau * f.floor.stability * w;
+        });
+  }
+};
 
 template <class Real>
 void set_ground_wind(const Metrics<Real>& m, const Given<Real>& x, const Field<Real>& w) {
@@ -148,50 +267,89 @@ void set_ground_and_lid(const Metrics<Real>& a, const Given<Real>& r, const Vari
 }
 
 template <class Real>
-void wind_tendency(const Metrics<Real>& m, const Given<Real>& x, const ConstField<Real>& ground,
-                   const Field<Real>& weighted_u, const Field<Real>& weighted_v, Real factor,
-                   const Variables<Real>& l) {
-  for_each_cell(
-      "helmholtz::weigh_state", all_faces(m.cells), KOKKOS_LAMBDA(int i, int j, int k) {
-        weighted_u(i, j, k) = m.root_mass_u(i, j, k) * x.u(i, j, k);
-        weighted_v(i, j, k) = m.root_mass_v(i, j, k) * x.v(i, j, k);
-      });
-  exchange_halo(weighted_u, m.periodic);
-  exchange_halo(weighted_v, m.periodic);
+struct WindTendency {
+  Metrics<Real> m;
+  ConstField<Real> pi, ground, weighted_u, weighted_v;
+  Real factor;
+  Field<Real> u, v;
 
-  const ConstField<Real> u = weighted_u, v = weighted_v;
-  for_each_cell<stencil_blocks<Real>>(
-      "helmholtz::wind_tendency", all_faces(m.cells), KOKKOS_LAMBDA(int i, int j, int k) {
-        const auto tilted = [&](int a, int b, int c) {
-          return m.tilted_gradient(x.pi(a, b, c - 1), x.pi(a, b, c), x.pi(a, b, c + 1), a, b, c) + Real(c == 0) * ground(a, b);
-        };
-        const Real force_u = slope_force_u(m, tilted, i, j, k) -
-                             m.cp * m.inverse_dx(j) * m.theta_u(i, j, k) * (x.pi(i, j, k) - x.pi(i - 1, j, k));
-        const Real force_v =
-            slope_force_v(m, tilted, i, j, k) - m.cp * m.inverse_dy * m.theta_v(i, j, k) * (x.pi(i, j, k) - x.pi(i, j - 1, k));
-        l.u(i, j, k) = factor * m.open_u(i) * (force_u + fast::quotient(m.turned_to_u(v, i, j, k), m.root_mass_u(i, j, k)));
-        l.v(i, j, k) =
-            factor * (m.open_v(j) * force_v + if_open(m.open_v(j), m.turned_to_v(u, i, j, k), m.root_mass_v(i, j, k)));
-      });
-}
+  KOKKOS_FUNCTION void operator()(const Strip& strip) const {
+    struct Pressure {
+      Real own;
+      Sides<Real> beyond;
+    };
+    struct Cell {
+      Faces<Real> faces;
+      WeightedWinds<Real> winds;
+    };
+    const int j = strip.j;
+    const auto column = strip.hold([&](int i) { return m.column(i, j); });
+    const auto hidden = strip.hold([&](int i) { return hidden_at_ground(column(i), ground, i, j); });
+    strip.slide(
+        m.cells.nz,
+        [&](int i, int k) {
+          return Pressure{pi(i, j, k), Sides<Real>::around(pi, i, j, k)};
+        },
+        [](int, int, const Pressure& level) { return level; },
+        [&](int i, int k) {
+          return Cell{{m, i, j, k}, {{weighted_u, i, j, k}, {weighted_v, i, j, k}}};
+        },
+
+        [&](int i, int k, const Cell& f, const Pressure& below, const Pressure& here, const Pressure& above) {
+          const Column<Real> c = column(i);
+          const Sides<Real> slope = Real(k == 0) * hidden(i) +
+                                    m.hidden_gradient(c, m.tilted_gradient(below.own, here.own, above.own, k),
+                                                      m.tilted_gradient(below.beyond, here.beyond, above.beyond, k));
+          const Winds<Real> push = f.faces.pushed_by(m, Sides<Real>::all(here.own) - here.beyond - slope, j);
+          const Winds<Real> root = f.faces.root_mass(m, c, j, k), turned = f.winds.turned(c);
+          u(i, j, k) = factor * m.open_u(i) * (push.u + fast::quotient(turned.u, root.u));
+          v(i, j, k) = factor * (m.open_v(j) * push.v + if_open(m.open_v(j), turned.v, root.v));
+        });
+  }
+};
 
 template <class Real>
-void column_tendency(const Operator<Real>& a, const Given<Real>& x, Real factor, const Variables<Real>& l) {
-  using Transport = typename Metrics<Real>::Transport;
-  for_each_strip<stencil_blocks<Real>>(
-      "helmholtz::column_tendency", a.cells, KOKKOS_LAMBDA(const Strip& strip) {
-        const int j = strip.j;
-        strip.slide(
-            a.cells.nz, [&](int i, int k) { return a.transport(x.u, x.v, x.w(i, j, k), i, j, k); },
-            [&](int i, int k, const Transport& below, const Transport& here, const Transport& above) {
-              const Real theta = a.theta_w(i, j, k), w = x.w(i, j, k);
-              const Real force = a.gravity * fast::quotient(x.theta(i, j, k), theta) -
-                                 a.cp * theta * a.vertical_gradient(x.pi(i, j, k - 1), x.pi(i, j, k), i, j, k) - a.sponge(k) * w;
-              l.pi(i, j, k) = -factor * a.inverse_mass(i, j, k) * a.outflow(below, here, above, i, j, k);
-              l.w(i, j, k) = factor * force;
-              l.theta(i, j, k) = -factor * a.stability(i, j, k) * w;
-            });
-      });
+struct ColumnTendency {
+  Operator<Real> a;
+  Given<Real> x;
+  Real factor;
+  Variables<Real> l;
+
+  KOKKOS_FUNCTION void operator()(const Strip& strip) const {
+    struct Level {
+      Flow<Real> flow;
+      Real w;
+    };
+    struct Cell {
+      Interface<Real> floor;
+      Real w, theta, pi_below, pi, inverse_mass;
+    };
+    const int j = strip.j;
+    const auto column = strip.hold([&](int i) { return a.column(i, j); });
+    strip.slide(
+        a.cells.nz,
+        [&](int i, int k) {
+          return Level{a.flow(x.u, x.v, i, j, k), x.w(i, j, k)};
+        },
+        [&](int i, int k, const Level& level) { return a.transport(column(i), level.flow, level.w, k); },
+        [&](int i, int k) {
+          return Cell{a.interface(i, j, k), x.w(i, j, k),  x.theta(i, j, k),
+                      x.pi(i, j, k - 1),    x.pi(i, j, k), a.inverse_mass(i, j, k)};
+        },
+
+        [&](int i, int k, const Cell& f, const auto& below, const auto& here, const auto& above) {
+          const Real force = a.gravity * fast::quotient(f.theta, f.floor.theta()) -
+                             a.cp * f.floor.theta() * a.vertical_gradient(column(i), f.pi_below, f.pi, k) -
+                             f.floor.sponge * f.w;
+          l.pi(i, j, k) = -factor * f.inverse_mass * a.outflow(column(i), below, here, above, k);
+          l.w(i, j, k) = factor * force;
+          l.theta(i, j, k) = -factor * f.floor.stability * f.w;
+        });
+  }
+};
+
+template <class Real>
+void end_tendency(const Metrics<Real>& a, const Given<Real>& x, Real factor, const Variables<Real>& l) {
   for_each_cell(
       "helmholtz::end_tendency", a.cells.surface(), KOKKOS_LAMBDA(int i, int j, int) {
         l.theta(i, j, 0) = -factor * a.stability(i, j, 0) * a.ground_wind(x.u, x.v, i, j);
@@ -212,15 +370,21 @@ template <class Real>
 void Elimination<Real>::right_hand_side(const Variables<Real>& r, const Variables<Real>& x,
                                         const Field<Real>& b) const {
   set_ground_gradient<Real>(a_, r.theta, ground_gradient_);
-  predict_winds<Real>(a_, Given(r), ground_gradient_, weighted_u_, weighted_v_, x);
+  weigh_winds<Real>({a_, r.u, r.v, ground_gradient_, a_.tau, weighted_u_, weighted_v_});
+  for_each_strip<2 * stencil_blocks<Real>>("helmholtz::predict_winds", a_.cells,
+                                           PredictWinds<Real>{a_, weighted_u_, weighted_v_, x.u, x.v});
   set_end_faces<Real>(a_, Given(r), x);
-  form_b(a_, Given(r), Given(x), b);
+  for_each_strip<stencil_blocks<Real> + 2>("helmholtz::right_hand_side", a_.cells,
+                                           FormB<Real>{a_, Given(r), Given(x), b});
 }
 
 template <class Real>
 void Elimination<Real>::back_substitute(const Variables<Real>& r, const Variables<Real>& x) const {
   exchange_halo(x.pi, a_.periodic);
-  correct_winds(a_, Given(r), x);
+  for_each_strip<stencil_blocks<Real>>("helmholtz::back_substitute", a_.cells,
+                                       BackSubstitute<Real>{a_, Given(r), x.pi, x});
+  exchange_halo(x.u, a_.periodic);
+  exchange_halo(x.v, a_.periodic);
   follow_terrain(x);
   set_ground_and_lid<Real>(a_, Given(r), x);
 }
@@ -234,8 +398,13 @@ template <class Real>
 void Elimination<Real>::tendency(const Variables<Real>& x, Real factor, const Variables<Real>& result) const {
   for (const Field<Real>* field : {&x.u, &x.v, &x.pi}) exchange_halo(*field, a_.periodic);
   set_ground_gradient<Real>(a_, x.theta, ground_gradient_);
-  wind_tendency<Real>(a_, Given(x), ground_gradient_, weighted_u_, weighted_v_, factor, result);
-  column_tendency(a_, Given(x), factor, result);
+  weigh_winds<Real>({a_, x.u, x.v, ground_gradient_, 0, weighted_u_, weighted_v_});
+  for_each_strip<stencil_blocks<Real> + 1>(
+      "helmholtz::wind_tendency", all_faces(a_.cells),
+      WindTendency<Real>{a_, x.pi, ground_gradient_, weighted_u_, weighted_v_, factor, result.u, result.v});
+  for_each_strip<stencil_blocks<Real> + 1>("helmholtz::column_tendency", a_.cells,
+                                           ColumnTendency<Real>{a_, Given(x), factor, result});
+  end_tendency<Real>(a_, Given(x), factor, result);
 }
 
 template class Elimination<float>;

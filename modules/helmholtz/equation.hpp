@@ -16,9 +16,9 @@ struct Coefficients {
   Extent cells;
   Periodic periodic;
 
-  /// In the order of `stencil_offset`. Rows may have any scale, but no row may sum to 0. One that points beyond a closed
-  /// side, the ground or the lid must be 0, and inside the two that point straight up and down must have the sign
-  /// opposite to the row's sum.
+  /// In the order of `stencil_offset`. Rows may have any scale, but no row may sum to 0. One that points beyond a
+  /// closed side, the ground or the lid must be 0, and inside the two that point straight up and down must have the
+  /// sign opposite to the row's sum.
   std::array<ConstField<double>, stencil_points> points;
 
   /// A surface field in proportion to the mass of air in each column. It steers the preconditioner, not the answer.

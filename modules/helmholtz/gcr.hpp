@@ -2,9 +2,9 @@
 // iteration.
 //
 // The first pass forms y = Az and every dot product. The second orthogonalises y and updates r, whose new length the
-// products foretell. The directions z are left as the preconditioner made them, in its precision, and are combined into π
-// once per restart. Kernels always take a full set of kept vectors: a place not yet in use repeats a field that the kernel
-// reads anyway, with a weight of 0, which costs neither a branch nor traffic.
+// products foretell. The directions z are left as the preconditioner made them, in its precision, and are combined into
+// π once per restart. Kernels always take a full set of kept vectors: a place not yet in use repeats a field that the
+// kernel reads anyway, with a weight of 0, which costs neither a branch nor traffic.
 #pragma once
 
 #include <fmt/format.h>
@@ -30,18 +30,28 @@ struct Project {
   Kokkos::Array<ConstField<Real>, Kept> kept;
   Sums sums;
 
+  struct Others {
+    Real r, kept[Kept];
+  };
+
   KOKKOS_FUNCTION void operator()(const Strip& strip) const {
     const int j = strip.j, first = strip.first;
     alignas(64) Real column[products][Strip::max_width + (on_gpu ? 0 : 16)];  // columns are added up in double
     GRAPES_UNROLL(12)
     for (int n = 0; n < products; ++n) strip.each([&](int i) { column[n][i - first] = 0; });
-    product(strip, [&](int i, int k, Real az) {
-      const Real residual = scale * r(i, j, k);
+    const auto load = [&](int i, int k) {
+      Others others{r(i, j, k), {}};
+      GRAPES_UNROLL(9)
+      for (int n = 0; n < Kept; ++n) others.kept[n] = kept[n](i, j, k);
+      return others;
+    };
+    product(strip, load, [&](int i, int k, const Others& others, Real az) {
+      const Real residual = scale * others.r;
       column[0][i - first] += residual * residual;
       column[1][i - first] += residual * az;
       column[2][i - first] += az * az;
       GRAPES_UNROLL(9)
-      for (int n = 0; n < Kept; ++n) column[n + 3][i - first] += az * kept[n](i, j, k);
+      for (int n = 0; n < Kept; ++n) column[n + 3][i - first] += az * others.kept[n];
       y(i, j, k) = az;
     });
     GRAPES_UNROLL(12)
@@ -109,7 +119,9 @@ double true_residual(const Operator& a, const Field<Real>& b, const Field<Real>&
   exchange_halo(pi, a.periodic);
   for_each_strip<stencil_blocks<Real>>(
       "gcr::true_residual", a.cells, KOKKOS_LAMBDA(const Strip& strip) {
-        a.apply(pi, strip, [&](int i, int k, Real a_pi) { r(i, strip.j, k) = b(i, strip.j, k) - a_pi; });
+        a.apply(
+            pi, strip, [&](int i, int k) { return b(i, strip.j, k); },
+            [&](int i, int k, Real given, Real a_pi) { r(i, strip.j, k) = given - a_pi; });
       });
   const double r_squared = dot(r, r, sums);
   return r_squared == 0 ? 0 : std::sqrt(r_squared / dot(b, b, sums));
@@ -117,7 +129,7 @@ double true_residual(const Operator& a, const Field<Real>& b, const Field<Real>&
 
 /// `System` names the type `Z` of its directions, and has
 ///   precondition(r, scale, z)   z = M(scale r)
-///   product(z)                  a functor of (strip, use) that calls use(i, k, Az) for each cell of the strip
+///   product(z)                  a functor of (strip, load, store) that works as Operator::apply does
 template <class Real, int Pairs, class System>
 class Gcr final : public Solver<Real> {
   using Z = typename System::Z;
@@ -130,12 +142,9 @@ class Gcr final : public Solver<Real> {
         options_(options),
         cells_(cells),
         r_("gcr::r", Layout::volume(cells_)),
-        sums_("gcr::sums", cells_, kept + 3) {
-    for (int n = 0; n < Pairs; ++n) {
-      z_[n] = {fmt::format("gcr::z{}", n), Layout::volume(cells_)};
-      y_[n] = {fmt::format("gcr::y{}", n), Layout::volume(cells_)};
-    }
-  }
+        z_(Field<Z>::template several<Pairs>("gcr::z", Layout::volume(cells_))),
+        y_(Field<Real>::template several<Pairs>("gcr::y", Layout::volume(cells_))),
+        sums_("gcr::sums", cells_, kept + 3) {}
 
   Convergence solve(const Field<Real>& b, const Field<Real>& pi) override {
     const double b_norm = std::sqrt(dot(b, b, sums_));
@@ -184,7 +193,8 @@ class Gcr final : public Solver<Real> {
     for (int m = 0; m < kept; ++m) update.kept[m] = m < n ? y_[m] : r;
     const auto product = system_.product(z_[n]);
     for_each_strip<stencil_blocks<Real>>("gcr::project", cells_,
-        Project<Real, kept, std::decay_t<decltype(product)>>{product, r, static_cast<Real>(scale), y_[n], update.kept, sums_});
+                                         Project<Real, kept, std::decay_t<decltype(product)>>{
+                                             product, r, static_cast<Real>(scale), y_[n], update.kept, sums_});
     const Sums::Totals dots = sums_.totals(n + 3);
 
     double ry = dots[1], yy = dots[2];
@@ -223,8 +233,8 @@ class Gcr final : public Solver<Real> {
   Options options_;
   Extent cells_;
   Field<Real> r_;
-  std::array<Field<Z>, Pairs> z_;
-  std::array<Field<Real>, Pairs> y_;
+  Kokkos::Array<Field<Z>, Pairs> z_;
+  Kokkos::Array<Field<Real>, Pairs> y_;
   Sums sums_;
 };
 

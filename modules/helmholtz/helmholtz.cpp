@@ -59,7 +59,8 @@ struct Helmholtz<Real>::Workspace {
 };
 
 template <class Real>
-Helmholtz<Real>::Helmholtz(const Setup& setup, Options options) : workspace_(std::make_unique<Workspace>(setup, options)) {}
+Helmholtz<Real>::Helmholtz(const Setup& setup, Options options)
+    : workspace_(std::make_unique<Workspace>(setup, options)) {}
 
 template <class Real>
 Helmholtz<Real>::~Helmholtz() = default;

@@ -67,9 +67,9 @@ struct Packed {
   }
   GRAPES_INLINE Real operator()(int i, int j, int k) const { return static_cast<Real>(at(i, j, k)); }
 
-  template <class Use>
-  GRAPES_INLINE void operator()(const Strip& strip, const Use& use) const {
-    for (int k = 0; k < cells.nz; ++k) strip.each([&](int i) { use(i, k, (*this)(i, strip.j, k)); });
+  template <class Load, class Store>
+  GRAPES_INLINE void operator()(const Strip& strip, const Load& load, const Store& store) const {
+    for (int k = 0; k < cells.nz; ++k) strip.each([&](int i) { store(i, k, load(i, k), (*this)(i, strip.j, k)); });
   }
 };
 
@@ -94,8 +94,7 @@ class IluSystem {
   using Z = Real;
 
   IluSystem(const std::function<Array(int)>& point, Extent cells, Periodic periodic)
-      : direction_{Vector("ilu::direction", cells.cells()), cells},
-        work_{Vector("ilu::work", cells.cells()), cells} {
+      : direction_{Vector("ilu::direction", cells.cells()), cells}, work_{Vector("ilu::work", cells.cells()), cells} {
     std::vector<Array> coefficients(stencil_points);
     for (int s = 0; s < stencil_points; ++s) coefficients[s] = point(s);
     SparseMatrix rows = assemble_rows(coefficients, periodic, true);
@@ -129,15 +128,19 @@ class IluSystem {
 }  // namespace
 
 template <class Real>
-std::unique_ptr<Solver<Real>> make_ilu_solver(const std::function<Array(int)>& coefficients, Extent cells, Periodic periodic, const Options& options) {
+std::unique_ptr<Solver<Real>> make_ilu_solver(const std::function<Array(int)>& coefficients, Extent cells,
+                                              Periodic periodic, const Options& options) {
   constexpr int most_cells = std::numeric_limits<int>::max() / stencil_points;
   if (cells.cells() > most_cells) {
     throw InputError(fmt::format("gcr-ilu takes at most {} cells, not {}", most_cells, cells.cells()));
   }
-  return std::make_unique<Gcr<Real, 10, IluSystem<Real>>>(IluSystem<Real>(coefficients, cells, periodic), cells, options);
+  return std::make_unique<Gcr<Real, 10, IluSystem<Real>>>(IluSystem<Real>(coefficients, cells, periodic), cells,
+                                                          options);
 }
 
-template std::unique_ptr<Solver<float>> make_ilu_solver(const std::function<Array(int)>&, Extent, Periodic, const Options&);
-template std::unique_ptr<Solver<double>> make_ilu_solver(const std::function<Array(int)>&, Extent, Periodic, const Options&);
+template std::unique_ptr<Solver<float>> make_ilu_solver(const std::function<Array(int)>&, Extent, Periodic,
+                                                        const Options&);
+template std::unique_ptr<Solver<double>> make_ilu_solver(const std::function<Array(int)>&, Extent, Periodic,
+                                                         const Options&);
 
 }  // namespace grapes::helmholtz

@@ -27,7 +27,8 @@ class Lines {
   /// From `value(i, j, k)`, which gives Conductances.
   template <class Value>
   static Lines tabulate(Extent cells, Periodic periodic, const Value& value) {
-    const Field<std::uint32_t> sides("lines::sides", Layout::volume(cells)), column("lines::column", Layout::volume(cells));
+    const auto fields = Field<std::uint32_t>::several<2>("lines::conductances", Layout::volume(cells));
+    const Field<std::uint32_t> sides = fields[0], column = fields[1];
     // A periodic direction of one cell couples that cell only to itself.
     const float keep_x = cells.nx > 1 ? 1 : 0, keep_y = cells.ny > 1 ? 1 : 0;
     for_each_cell(
@@ -42,19 +43,21 @@ class Lines {
 
   [[nodiscard]] GRAPES_INLINE float mass(int i, int j, int k) const { return first(column_(i, j, k)); }
   [[nodiscard]] GRAPES_INLINE float x(int i, int j, int k) const { return first(sides_(i, j, k)); }
+  [[nodiscard]] GRAPES_INLINE float east(int i, int j, int k) const { return first(sides_.beside(1, i, j, k)); }
   [[nodiscard]] GRAPES_INLINE float y(int i, int j, int k) const { return second(sides_(i, j, k)); }
   [[nodiscard]] GRAPES_INLINE float z(int i, int j, int k) const { return second(column_(i, j, k)); }
 
   /// Ov at a cell.
   [[nodiscard]] GRAPES_INLINE float neighbours(const ConstField<float>& v, int i, int j, int k) const {
-    return x(i, j, k) * v(i - 1, j, k) + x(i + 1, j, k) * v(i + 1, j, k) + y(i, j, k) * v(i, j - 1, k) +
+    return x(i, j, k) * v.beside(-1, i, j, k) + east(i, j, k) * v.beside(1, i, j, k) + y(i, j, k) * v(i, j - 1, k) +
            y(i, j + 1, k) * v(i, j + 1, k);
   }
 
   /// A row of Ux = `source`.
   template <class T>
   [[nodiscard]] GRAPES_INLINE TridiagonalRow<T> row(int i, int j, int k, T source) const {
-    return {T{mass(i, j, k)} + T{x(i, j, k)} + T{x(i + 1, j, k)} + T{y(i, j, k)} + T{y(i, j + 1, k)}, z(i, j, k), source};
+    return {T{mass(i, j, k)} + T{x(i, j, k)} + T{east(i, j, k)} + T{y(i, j, k)} + T{y(i, j + 1, k)}, z(i, j, k),
+            source};
   }
 
  private:
@@ -62,7 +65,9 @@ class Lines {
       : cells(extent), periodic(wraps), sides_(sides), column_(column) {}
 
   // A half word is the exponent of a float that is not negative, and the first 8 bits of its fraction.
-  static GRAPES_INLINE std::uint32_t half(float value) { return (bit_cast<std::uint32_t>(value) + 0x4000) >> 15 & 0xffff; }
+  static GRAPES_INLINE std::uint32_t half(float value) {
+    return (bit_cast<std::uint32_t>(value) + 0x4000) >> 15 & 0xffff;
+  }
   static GRAPES_INLINE std::uint32_t pair(float a, float b) { return half(a) << 16 | half(b); }
   static GRAPES_INLINE float first(std::uint32_t word) { return bit_cast<float>(word >> 16 << 15); }
   static GRAPES_INLINE float second(std::uint32_t word) { return bit_cast<float>(word << 16 >> 1); }

@@ -1,4 +1,5 @@
-// The three solvers, for any operator that has `cells`, `periodic`, `apply`, `lines` and `coefficients` as Operator does.
+// The three solvers, for any operator that has `cells`, `periodic`, `apply`, `lines` and `coefficients` as Operator
+// does.
 #pragma once
 
 #include "helmholtz/gcr.hpp"
@@ -11,9 +12,9 @@ struct Product {
   A a;
   ConstField<Z> z;
 
-  template <class Use>
-  GRAPES_INLINE void operator()(const Strip& strip, const Use& use) const {
-    a.apply(z, strip, use);
+  template <class Load, class Store>
+  GRAPES_INLINE void operator()(const Strip& strip, const Load& load, const Store& store) const {
+    a.apply(z, strip, load, store);
   }
 };
 

@@ -59,10 +59,10 @@ void set_lines(const Setup& setup, Metrics<Real>& m) {
   const auto f = [&](int j) { return grid.coriolis[row(j)]; };
   m.dx = {"helmholtz::dx", ny, [&](int j) { return grid.dx[row(j)]; }};
   m.inverse_dx = {"helmholtz::inverse_dx", ny, [&](int j) { return 1 / grid.dx[row(j)]; }};
-  m.coriolis = {"helmholtz::coriolis", ny, f};
+  m.coriolis = {"helmholtz::coriolis", ny + 1, f};
   m.n_u = {"helmholtz::n_u", ny, [&](int j) { return 1 / std::hypot(1, tau * f(j)); }};
   m.n_v = {"helmholtz::n_v", ny, [&](int j) { return 1 / std::hypot(1, tau * (f(j - 1) + f(j)) / 2); }};
-  m.dx_face = {"helmholtz::dx_face", ny, [&](int j) { return grid.dx_face[std::max(j, 0)]; }};
+  m.dx_face = {"helmholtz::dx_face", ny + 1, [&](int j) { return grid.dx_face[std::clamp(j, 0, ny)]; }};
 
   const std::vector<double>& zeta = grid.zeta;
   const auto inverse_dzeta_w = [&](int k) { return k > 0 && k < nz ? 2 / (zeta[k + 1] - zeta[k - 1]) : 0; };
@@ -83,8 +83,8 @@ void set_terrain(const Setup& setup, Metrics<Real>& m) {
       "helmholtz::copy_terrain", cells.surface(), KOKKOS_LAMBDA(int i, int j, int) { h(i, j) = terrain(i, j); });
   extend_halo(h, m.periodic);
 
-  const Field<Real> stretch("helmholtz::stretch", surface), inverse("helmholtz::inverse_stretch", surface);
-  const Field<Real> rise_u("helmholtz::rise_u", surface), rise_v("helmholtz::rise_v", surface);
+  const auto fields = Field<Real>::template several<4>("helmholtz::ground", surface);
+  const Field<Real> stretch = fields[0], inverse = fields[1], rise_u = fields[2], rise_v = fields[3];
   const double lid = setup.grid.zeta.back();
   for_each_cell(
       "helmholtz::terrain", {cells.nx + 2, cells.ny + 2, 1}, KOKKOS_LAMBDA(int column, int row, int) {
@@ -101,9 +101,8 @@ void set_terrain(const Setup& setup, Metrics<Real>& m) {
 template <class Real>
 void set_reference(const Setup& setup, Metrics<Real>& m) {
   using namespace constants;
-  const Layout volume = Layout::volume(m.cells);
-  const Field<Real> rho_theta("helmholtz::rho_theta", volume), theta("helmholtz::theta", volume);
-  const Field<Real> stability("helmholtz::stability", volume);
+  const auto fields = Field<Real>::template several<3>("helmholtz::reference", Layout::volume(m.cells));
+  const Field<Real> rho_theta = fields[0], theta = fields[1], stability = fields[2];
   const ConstField<double> given_theta = setup.theta, exner = setup.exner;
   const Metrics<Real> grid = m;
   for_each_cell(
@@ -126,7 +125,11 @@ void set_reference(const Setup& setup, Metrics<Real>& m) {
 
 template <class Real>
 Metrics<Real>::Metrics(const Setup& setup)
-    : cells(setup.grid.extent), periodic(setup.grid.periodic), tau(setup.alpha * setup.dt), dy(setup.grid.dy), inverse_dy(1 / setup.grid.dy) {
+    : cells(setup.grid.extent),
+      periodic(setup.grid.periodic),
+      tau(setup.alpha * setup.dt),
+      dy(setup.grid.dy),
+      inverse_dy(1 / setup.grid.dy) {
   check(setup);
   set_lines(setup, *this);
   set_terrain(setup, *this);

@@ -8,24 +8,79 @@
 
 namespace grapes::helmholtz {
 
-/// One value for each vertical side of a cell.
+/// One value for each vertical side of a cell, or for the cell beyond it.
 template <class Real>
 struct Sides {
   Real west, east, south, north;
 
   /// What leaves the cell, if these are fluxes.
   [[nodiscard]] GRAPES_INLINE Real outflow() const { return (east - west) + (north - south); }
+  [[nodiscard]] GRAPES_INLINE Real sum() const { return west + east + south + north; }
 
+  static GRAPES_INLINE Sides all(Real value) { return {value, value, value, value}; }
+
+  /// From a field on x-faces and one on y-faces.
+  static GRAPES_INLINE Sides of(const ConstField<Real>& x, const ConstField<Real>& y, int i, int j, int k) {
+    return {x(i, j, k), x.beside(1, i, j, k), y(i, j, k), y(i, j + 1, k)};
+  }
+
+  /// From a field at centres.
+  static GRAPES_INLINE Sides around(const ConstField<Real>& f, int i, int j, int k) {
+    return {f.beside(-1, i, j, k), f.beside(1, i, j, k), f(i, j - 1, k), f(i, j + 1, k)};
+  }
+
+  friend GRAPES_INLINE Sides operator+(const Sides& a, const Sides& b) {
+    return {a.west + b.west, a.east + b.east, a.south + b.south, a.north + b.north};
+  }
+  friend GRAPES_INLINE Sides operator-(const Sides& a, const Sides& b) {
+    return {a.west - b.west, a.east - b.east, a.south - b.south, a.north - b.north};
+  }
   friend GRAPES_INLINE Sides operator*(const Sides& a, const Sides& b) {
     return {a.west * b.west, a.east * b.east, a.south * b.south, a.north * b.north};
   }
+  friend GRAPES_INLINE Sides operator*(Real a, const Sides& b) { return all(a) * b; }
 };
 
-/// The values of an x-face and a y-face quantity on the sides of a cell.
-template <class X, class Y>
-GRAPES_INLINE auto on_sides(const X& x, const Y& y, int i, int j, int k) {
-  return Sides<std::decay_t<decltype(x(i, j, k))>>{x(i, j, k), x(i + 1, j, k), y(i, j, k), y(i, j + 1, k)};
-}
+/// What is the same on every level of a column.
+template <class Real>
+struct Column {
+  Real area, inverse_stretch;
+  Sides<Real> inverse_stretch_beyond;
+  Sides<Real> rise;     ///< δh across each side
+  Sides<Real> breadth;  ///< half the area of each side, for a unit of ζ
+  Real f_south, f, f_north;
+
+  /// The sum of the fluxes through the sides of a cell, each times the rise of the terrain across it.
+  [[nodiscard]] GRAPES_INLINE Real climb(const Sides<Real>& flux) const { return (rise * flux).sum(); }
+};
+
+/// The reference state on an interface.
+template <class Real>
+struct Interface {
+  Real theta_below, theta_above, stability, sponge;
+
+  [[nodiscard]] GRAPES_INLINE Real theta() const { return Real{0.5} * (theta_below + theta_above); }
+
+  /// χ: what the sponge and buoyancy leave of a vertical acceleration.
+  [[nodiscard]] GRAPES_INLINE Real chi(Real tau) const {
+    return fast::quotient(theta(), theta() + tau * (sponge * theta() + tau * Real{constants::gravity} * stability));
+  }
+};
+
+/// What the flux of ρθ at one level depends on, besides w.
+template <class Real>
+struct Flow {
+  Real rho_theta, rho_theta_below;
+  Sides<Real> rho_theta_beyond, wind;
+};
+
+/// What the winds carry at one level.
+template <class Real>
+struct Transport {
+  Real sideways;  ///< out of the cell
+  Real climb;
+  Real upward;  ///< [S_w w], through its floor
+};
 
 /// Each function takes the indices of the face, interface or centre where its result lives.
 template <class Real>
@@ -37,10 +92,10 @@ struct Metrics {
   Real tau, dy, inverse_dy;
 
   Line<Real> dx, inverse_dx, coriolis, n_u;  // by row; n = (1 + τ²f²)^-½
-  Line<Real> dx_face, n_v;       // by y-face
-  Line<Real> dzeta;              // by level
-  Line<Real> inverse_dzeta_w;    // by interface; 0 at the ground and the lid, as is the next
-  Line<Real> tilt;               // β/δζ: how much of the terrain's slope an interface keeps, over its thickness
+  Line<Real> dx_face, n_v;                   // by y-face
+  Line<Real> dzeta;                          // by level
+  Line<Real> inverse_dzeta_w;                // by interface; 0 at the ground and the lid, as is the next
+  Line<Real> tilt;  // β/δζ: how much of the terrain's slope an interface keeps, over its thickness
   Line<Real> sponge;
   Real inverse_dzeta_ground;
 
@@ -65,104 +120,101 @@ struct Metrics {
     return static_cast<Real>(int{n > low} & int{n < high});
   }
 
-  [[nodiscard]] GRAPES_INLINE Real theta_u(int i, int j, int k) const {
-    return half * (theta(i - 1, j, k) + theta(i, j, k));
+  /// At the last faces of the grid, only the western and southern values may be used.
+  [[nodiscard]] GRAPES_INLINE Column<Real> column(int i, int j) const {
+    using S = Sides<Real>;
+    const S length{dy, dy, dx_face(j), dx_face(j + 1)};
+    return {dx(j) * dy,
+            inverse_stretch(i, j),
+            S::around(inverse_stretch, i, j, 0),
+            S::of(rise_u, rise_v, i, j, 0),
+            quarter * length * (S::around(stretch, i, j, 0) + S::all(stretch(i, j))),
+            coriolis(j - 1),
+            coriolis(j),
+            coriolis(j + 1)};
   }
-  [[nodiscard]] GRAPES_INLINE Real theta_v(int i, int j, int k) const {
-    return half * (theta(i, j - 1, k) + theta(i, j, k));
+
+  [[nodiscard]] GRAPES_INLINE Interface<Real> interface(int i, int j, int k) const {
+    return {theta(i, j, k - 1), theta(i, j, k), stability(i, j, k), sponge(k)};
   }
-  [[nodiscard]] GRAPES_INLINE Real theta_w(int i, int j, int k) const {
-    return half * (theta(i, j, k - 1) + theta(i, j, k));
+
+  /// θ_u and θ_v
+  [[nodiscard]] GRAPES_INLINE Sides<Real> side_theta(int i, int j, int k) const {
+    return half * (Sides<Real>::around(theta, i, j, k) + Sides<Real>::all(theta(i, j, k)));
   }
 
   // S: the flux of ρθ through a face for a unit wind.
-  [[nodiscard]] GRAPES_INLINE Real flux_u(int i, int j, int k) const {
-    return quarter * dy * dzeta(k) * (rho_theta(i - 1, j, k) + rho_theta(i, j, k)) *
-           (stretch(i - 1, j) + stretch(i, j));
+  [[nodiscard]] GRAPES_INLINE Sides<Real> side_flux(const Column<Real>& c, Real here, const Sides<Real>& beyond,
+                                                    int k) const {
+    return dzeta(k) * c.breadth * (beyond + Sides<Real>::all(here));
   }
-  [[nodiscard]] GRAPES_INLINE Real flux_v(int i, int j, int k) const {
-    return quarter * dx_face(j) * dzeta(k) * (rho_theta(i, j - 1, k) + rho_theta(i, j, k)) *
-           (stretch(i, j - 1) + stretch(i, j));
+  [[nodiscard]] GRAPES_INLINE Sides<Real> side_flux(const Column<Real>& c, int i, int j, int k) const {
+    return side_flux(c, rho_theta(i, j, k), Sides<Real>::around(rho_theta, i, j, k), k);
   }
-  [[nodiscard]] GRAPES_INLINE Real flux_w(int i, int j, int k) const {
-    return half * dx(j) * dy * (rho_theta(i, j, k - 1) + rho_theta(i, j, k));
-  }
-
-  // √μ: winds weighted by these have the kinetic energy as their sum of squares, which the Coriolis terms conserve.
-  [[nodiscard]] GRAPES_INLINE Real root_mass_u(int i, int j, int k) const {
-    return fast::root(fast::quotient(flux_u(i, j, k) * dx(j), theta_u(i, j, k)));
-  }
-  [[nodiscard]] GRAPES_INLINE Real root_mass_v(int i, int j, int k) const {
-    return fast::root(fast::quotient(flux_v(i, j, k) * dy, theta_v(i, j, k)));
-  }
-
-  /// χ: what the sponge and buoyancy leave of a vertical acceleration.
-  [[nodiscard]] GRAPES_INLINE Real chi(int i, int j, int k) const {
-    const Real t = theta_w(i, j, k);
-    return fast::quotient(t, t + tau * (sponge(k) * t + tau * gravity * stability(i, j, k)));
+  static GRAPES_INLINE Real floor_flux(const Column<Real>& c, Real below, Real above) {
+    return half * c.area * (below + above);
   }
 
   /// q(π) = ∂π/∂z on an interface; 0 at the ground and the lid.
-  [[nodiscard]] GRAPES_INLINE Real vertical_gradient(Real below, Real above, int i, int j, int k) const {
-    return inverse_dzeta_w(k) * inverse_stretch(i, j) * (above - below);
+  [[nodiscard]] GRAPES_INLINE Real vertical_gradient(const Column<Real>& c, Real below, Real above, int k) const {
+    return inverse_dzeta_w(k) * c.inverse_stretch * (above - below);
   }
 
-  /// β q(π), summed over the two interfaces of a cell. T_x(q) is `rise_u`/4 times its sum over the two cells of a face.
-  [[nodiscard]] GRAPES_INLINE Real tilted_gradient(Real below, Real here, Real above, int i, int j, int k) const {
-    return inverse_stretch(i, j) * (tilt(k) * (here - below) + tilt(k + 1) * (above - here));
+  /// β ∂π/∂ζ, summed over the two interfaces of a cell. For one cell, or for the four around it.
+  template <class Pi>
+  [[nodiscard]] GRAPES_INLINE Pi tilted_gradient(const Pi& below, const Pi& here, const Pi& above, int k) const {
+    return tilt(k) * (here - below) + tilt(k + 1) * (above - here);
   }
 
-  /// f times a y-face quantity, averaged to an x-face.
+  /// T_x(q) and T_y(q), from the tilted gradients of a cell and of those around it.
+  static GRAPES_INLINE Sides<Real> hidden_gradient(const Column<Real>& c, Real own, const Sides<Real>& beyond) {
+    return quarter * c.rise * (c.inverse_stretch_beyond * beyond + Sides<Real>::all(c.inverse_stretch * own));
+  }
+
+  /// f times a y-face quantity, averaged to the x-face at offset `di`. `y` is a function of offsets.
   template <class Y>
-  GRAPES_INLINE Real turned_to_u(const Y& y, int i, int j, int k) const {
-    return quarter * coriolis(j) * ((y(i - 1, j, k) + y(i - 1, j + 1, k)) + (y(i, j, k) + y(i, j + 1, k)));
+  static GRAPES_INLINE Real turned_to_u(const Column<Real>& c, const Y& y, int di) {
+    return quarter * c.f * ((y(di - 1, 0) + y(di - 1, 1)) + (y(di, 0) + y(di, 1)));
   }
 
-  /// -f times an x-face quantity, averaged to a y-face.
+  /// -f times an x-face quantity, averaged to the y-face at offset `dj`.
   template <class X>
-  GRAPES_INLINE Real turned_to_v(const X& x, int i, int j, int k) const {
-    return -quarter *
-           (coriolis(j - 1) * (x(i, j - 1, k) + x(i + 1, j - 1, k)) + coriolis(j) * (x(i, j, k) + x(i + 1, j, k)));
-  }
-
-  [[nodiscard]] GRAPES_INLINE Sides<Real> rise(int i, int j) const { return on_sides(rise_u, rise_v, i, j, 0); }
-
-  /// The sum of the fluxes through the sides of a cell, each times the rise of the terrain across it.
-  [[nodiscard]] GRAPES_INLINE Real climb(const Sides<Real>& flux, int i, int j) const {
-    const Sides<Real> lifted = rise(i, j) * flux;
-    return lifted.west + lifted.east + lifted.south + lifted.north;
+  static GRAPES_INLINE Real turned_to_v(const Column<Real>& c, const X& x, int dj) {
+    const Real south = dj == 0 ? c.f_south : c.f, north = dj == 0 ? c.f : c.f_north;
+    return -quarter * (south * (x(0, dj - 1) + x(1, dj - 1)) + north * (x(0, dj) + x(1, dj)));
   }
 
   /// [B(X, Y)]: the vertical flux that follows a sloping interface, from the climbs of the cells on either side of it.
-  [[nodiscard]] GRAPES_INLINE Real slope_flux(Real below, Real above, int i, int j, int k) const {
-    return quarter * tilt(k) * inverse_stretch(i, j) * (below + above);
+  [[nodiscard]] GRAPES_INLINE Real slope_flux(const Column<Real>& c, Real below, Real above, int k) const {
+    return quarter * tilt(k) * c.inverse_stretch * (below + above);
   }
 
-  /// What the winds carry at one level.
-  struct Transport {
-    Real sideways;  ///< out of the cell
-    Real climb;
-    Real upward;  ///< [S_w w], through its floor
-  };
+  [[nodiscard]] GRAPES_INLINE Flow<Real> flow(const ConstField<Real>& u, const ConstField<Real>& v, int i, int j,
+                                              int k) const {
+    return {rho_theta(i, j, k), rho_theta(i, j, k - 1), Sides<Real>::around(rho_theta, i, j, k),
+            Sides<Real>::of(u, v, i, j, k)};
+  }
 
-  [[nodiscard]] GRAPES_INLINE Transport transport(const ConstField<Real>& u, const ConstField<Real>& v, Real w, int i,
-                                                  int j, int k) const {
-    const Sides<Real> area{flux_u(i, j, k), flux_u(i + 1, j, k), flux_v(i, j, k), flux_v(i, j + 1, k)};
-    const Sides<Real> flux = area * on_sides(u, v, i, j, k);
-    return {flux.outflow(), climb(flux, i, j), inside(k) * flux_w(i, j, k) * w};
+  [[nodiscard]] GRAPES_INLINE Transport<Real> transport(const Column<Real>& c, const Flow<Real>& flow, Real w,
+                                                        int k) const {
+    const Sides<Real> flux = side_flux(c, flow.rho_theta, flow.rho_theta_beyond, k) * flow.wind;
+    return {flux.outflow(), c.climb(flux), inside(k) * floor_flux(c, flow.rho_theta_below, flow.rho_theta) * w};
   }
 
   /// D(S_u u, S_v v, [S_w w - B(S_u u, S_v v)]): the outflow of ρθ from a cell.
-  [[nodiscard]] GRAPES_INLINE Real outflow(const Transport& below, const Transport& here, const Transport& above, int i,
-                                           int j, int k) const {
-    return here.sideways + ((above.upward - slope_flux(here.climb, above.climb, i, j, k + 1)) -
-                            (here.upward - slope_flux(below.climb, here.climb, i, j, k)));
+  [[nodiscard]] GRAPES_INLINE Real outflow(const Column<Real>& c, const Transport<Real>& below,
+                                           const Transport<Real>& here, const Transport<Real>& above, int k) const {
+    return here.sideways + ((above.upward - slope_flux(c, here.climb, above.climb, k + 1)) -
+                            (here.upward - slope_flux(c, below.climb, here.climb, k)));
   }
 
   /// w₀(u, v): the wind at the ground follows the terrain.
   [[nodiscard]] GRAPES_INLINE Real ground_wind(const ConstField<Real>& u, const ConstField<Real>& v, int i,
                                                int j) const {
-    return quarter * inverse_dzeta_ground * inverse_stretch(i, j) * transport(u, v, 0, i, j, 0).climb / flux_w(i, j, 0);
+    const Column<Real> c = column(i, j);
+    const Flow<Real> lowest = flow(u, v, i, j, 0);
+    return fast::quotient(quarter * inverse_dzeta_ground * c.inverse_stretch * transport(c, lowest, 0, 0).climb,
+                          floor_flux(c, lowest.rho_theta, lowest.rho_theta));
   }
 };
 

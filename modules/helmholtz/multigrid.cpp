@@ -63,8 +63,8 @@ struct Restrict {
   GRAPES_INLINE void store(int i, int j, int k, float sum) const { coarse(i, j, k) = sum; }
 };
 
-void restrict_residual(const Lines& fine, const Coarsening& map, const ConstField<float>& r,
-                       const ConstField<float>& x, const Field<float>& coarse) {
+void restrict_residual(const Lines& fine, const Coarsening& map, const ConstField<float>& r, const ConstField<float>& x,
+                       const Field<float>& coarse) {
   const Extent cells = coarse.layout().cells;
   if (!map.pairs_in_x) return stream_cells<2>("multigrid::restrict", cells, Restrict<1>{fine, map.y, r, x, coarse});
   const Restrict<2> pairs{fine, map.y, r, x, coarse};
@@ -77,39 +77,37 @@ void restrict_residual(const Lines& fine, const Coarsening& map, const ConstFiel
 }
 
 /// Adds the coarse solution to x, interpolated linearly.
-template <int Columns>
 struct Prolong {
   Merging columns, rows;
   ConstField<float> coarse;
   Field<float> x;
 
-  /// With pairs, n is a coarse face, and the fine cells on either side of it are set. The end faces write into the
-  /// halo.
-  [[nodiscard]] GRAPES_INLINE Kokkos::Array<float, Columns> load(int n, int j, int k) const {
-    const auto along_y = [&](int i) {
-      const float south = coarse(i, rows.below(j), k);
-      return south + rows.weight(j) * (coarse(i, rows.below(j) + 1, k) - south);
+  /// For fine cell i, which lies between the coarse cells `west` and `west` + 1.
+  [[nodiscard]] GRAPES_INLINE float corrected(int i, int j, int k, int west) const {
+    const auto between = [](float low, float high, float weight) { return low + weight * (high - low); };
+    const auto along_y = [&](int di) {
+      return between(coarse.beside(di, west, rows.below(j), k), coarse.beside(di, west, rows.below(j) + 1, k),
+                     rows.weight(j));
     };
-    if constexpr (Columns == 1) {
-      return {x(n, j, k) + along_y(n)};
-    } else {
-      const float west = along_y(n - 1), change = along_y(n) - west;
-      const auto corrected = [&](int i) { return x(i, j, k) + (west + columns.weight(i) * change); };
-      return {corrected(2 * n - 1), corrected(2 * n)};
-    }
+    return x(i, j, k) + between(along_y(0), along_y(1), columns.weight(i));
   }
 
-  GRAPES_INLINE void store(int n, int j, int k, const Kokkos::Array<float, Columns>& values) const {
-    if constexpr (Columns == 2) x(2 * n - 1, j, k) = values[0];
-    x(Columns * n, j, k) = values[Columns - 1];
+  [[nodiscard]] GRAPES_INLINE float load(int i, int j, int k) const { return corrected(i, j, k, columns.below(i)); }
+  GRAPES_INLINE void store(int i, int j, int k, float value) const { x(i, j, k) = value; }
+
+  /// The two cells beside coarse face n, when columns merge in pairs: a CPU then needs no gather. The end faces write
+  /// into the halo.
+  GRAPES_INLINE void operator()(int n, int j, int k) const {
+    const float left = corrected(2 * n - 1, j, k, n - 1), right = corrected(2 * n, j, k, n - 1);
+    x(2 * n - 1, j, k) = left, x(2 * n, j, k) = right;
   }
 };
 
 void prolong(const Coarsening& map, const ConstField<float>& coarse, const Field<float>& x) {
   const Extent cells = x.layout().cells;
-  if (!map.pairs_in_x) return stream_cells("multigrid::prolong", cells, Prolong<1>{map.x, map.y, coarse, x});
-  stream_cells("multigrid::prolong", {map.x.coarse_cells + 1, cells.ny, cells.nz},
-                Prolong<2>{map.x, map.y, coarse, x});
+  const Prolong kernel{map.x, map.y, coarse, x};
+  if (on_gpu || !map.pairs_in_x) return stream_cells<10>("multigrid::prolong", cells, kernel);
+  for_each_cell("multigrid::prolong", {map.x.coarse_cells + 1, cells.ny, cells.nz}, kernel);
 }
 
 }  // namespace
@@ -118,15 +116,21 @@ Multigrid::Multigrid(const Lines& finest) : maps_(plan_coarsening(finest)) {
   for (std::size_t n = 0; n <= maps_.size(); ++n) {
     const Lines lines = n == 0 ? finest : coarsen(levels_.back().lines, maps_[n - 1]);
     const Layout layout = Layout::volume(lines.cells);
-    const Field<float> solution = n == 0 ? Field<float>() : Field<float>("multigrid::solution", layout);
-    levels_.push_back({lines, {"multigrid::rhs", layout}, {"multigrid::smoothed", layout}, solution});
+    if (n == 0) {
+      const auto fields = Field<float>::several<2>("multigrid::finest", layout);
+      levels_.push_back({lines, fields[0], fields[1], {}});
+    } else {
+      const auto fields = Field<float>::several<3>("multigrid::coarse", layout);
+      levels_.push_back({lines, fields[0], fields[1], fields[2]});
+    }
   }
 }
 
 template <class Real>
 void Multigrid::apply(const ConstField<Real>& r, Real scale, const Field<float>& z) const {
   const Level& finest = levels_.front();
-  solve_columns("multigrid::first_sweep", finest.lines.cells, FinestSweep<Real>{finest.lines, r, scale, finest.rhs, finest.smoothed});
+  solve_columns("multigrid::first_sweep", finest.lines.cells,
+                FinestSweep<Real>{finest.lines, r, scale, finest.rhs, finest.smoothed});
   finish(0, z);
 }
 
@@ -143,7 +147,8 @@ void Multigrid::finish(std::size_t n, const Field<float>& solution) const {
     prolong(maps_[n], coarse.solution, level.smoothed);
     exchange_halo(level.smoothed, periodic);
   }
-  solve_columns("multigrid::second_sweep", level.lines.cells, SecondSweep{level.lines, level.rhs, level.smoothed, solution});
+  solve_columns("multigrid::second_sweep", level.lines.cells,
+                SecondSweep{level.lines, level.rhs, level.smoothed, solution});
 }
 
 template void Multigrid::apply(const ConstField<float>&, float, const Field<float>&) const;

@@ -7,53 +7,60 @@ namespace grapes::helmholtz {
 namespace {
 
 template <class Real>
-void assemble_horizontal(const Setup& setup, Operator<Real>& a) {
-  const Layout volume = Layout::volume(a.cells);
-  const Field<Real> inverse_mass("helmholtz::inverse_mass", volume), e_u("helmholtz::e_u", volume),
-      e_v("helmholtz::e_v", volume);
-  const Metrics<Real> m = a;
+void assemble_horizontal(const Setup& setup, const Metrics<Real>& m, const Field<Real>& inverse_mass,
+                         const Field<Real>& e_u, const Field<Real>& e_v) {
   const ConstField<double> exner = setup.exner;
   for_each_cell(
       "helmholtz::assemble_horizontal", m.cells, KOKKOS_LAMBDA(int i, int j, int k) {
         constexpr Real cp = constants::cp_dry, r_over_cv = constants::r_dry / constants::cv_dry;
-        const Real size = m.dx(j) * m.dy * m.dzeta(k) * m.stretch(i, j);
-        inverse_mass(i, j, k) = r_over_cv * static_cast<Real>(exner(i, j, k)) / (m.rho_theta(i, j, k) * size);
-        e_u(i, j, k) = m.open_u(i) * m.n_u(j) * math::sqrt(cp * m.theta_u(i, j, k) * m.flux_u(i, j, k) / m.dx(j));
-        e_v(i, j, k) = m.open_v(j) * m.n_v(j) * math::sqrt(cp * m.theta_v(i, j, k) * m.flux_v(i, j, k) / m.dy);
+        const Column<Real> c = m.column(i, j);
+        const Real size = c.area * m.dzeta(k) * m.stretch(i, j);
+        const Sides<Real> weight = cp * m.side_theta(i, j, k) * m.side_flux(c, i, j, k);
+        inverse_mass(i, j, k) =
+            fast::quotient(r_over_cv * static_cast<Real>(exner(i, j, k)), m.rho_theta(i, j, k) * size);
+        e_u(i, j, k) = m.open_u(i) * m.n_u(j) * fast::root(weight.west * m.inverse_dx(j));
+        e_v(i, j, k) = m.open_v(j) * m.n_v(j) * fast::root(weight.south * m.inverse_dy);
       });
   exchange_halo(e_u, m.periodic);
   exchange_halo(e_v, m.periodic);
-  a.inverse_mass = inverse_mass, a.e_u = e_u, a.e_v = e_v;
 }
 
 template <class Real>
-void assemble_vertical(Operator<Real>& result) {
-  const Field<Real> vertical("helmholtz::vertical", Layout::volume(result.cells));
-  const Operator<Real> a = result;
+void assemble_vertical(const Operator<Real>& a, const Field<Real>& vertical) {
   for_each_cell(
       "helmholtz::assemble_vertical", a.cells, KOKKOS_LAMBDA(int i, int j, int k) {
         constexpr Real cp = constants::cp_dry;
         // Λ: the product of the two slope terms, lumped onto its own interface to keep the stencil at 19 points.
+        const Column<Real> c = a.column(i, j);
         const auto climb = [&](int level) {
-          const Sides<Real> e = on_sides(a.e_u, a.e_v, i, j, level);
-          return a.climb(a.rise(i, j) * e * e, i, j);
+          const auto e = Sides<Real>::of(a.e_u, a.e_v, i, j, level);
+          return c.climb(c.rise * e * e);
         };
-        const Real lumped = a.tilt(k) * a.inverse_stretch(i, j) * a.slope_flux(climb(k - 1), climb(k), i, j, k);
-        const Real inverse_dz = a.inverse_dzeta_w(k) * a.inverse_stretch(i, j);
-        vertical(i, j, k) = a.chi(i, j, k) * cp * a.theta_w(i, j, k) * a.flux_w(i, j, k) * inverse_dz + lumped;
+        const Real lumped = a.tilt(k) * c.inverse_stretch * a.slope_flux(c, climb(k - 1), climb(k), k);
+        const Interface<Real> floor = a.interface(i, j, k);
+        const Real flux = a.floor_flux(c, a.rho_theta(i, j, k - 1), a.rho_theta(i, j, k));
+        vertical(i, j, k) = floor.chi(a.tau) * cp * floor.theta() * flux * a.vertical_gradient(c, 0, 1, k) + lumped;
       });
-  result.vertical = vertical;
 }
+
+/// A field that is 1 at one point.
+struct Impulse {
+  int at_i, at_j, at_k;
+
+  [[nodiscard]] GRAPES_INLINE float beside(int di, int i, int j, int k) const {
+    return static_cast<float>(int{i + di == at_i} & int{j == at_j} & int{k == at_k});
+  }
+};
 
 template <class Real>
 Array respond_to_impulse(const Operator<Real>& a, Offset offset) {
   const Field<Real> coefficient("helmholtz::coefficient", Layout::volume(a.cells));
-  for_each_cell<4>(
+  for_each_cell<stencil_blocks<Real>>(
       "helmholtz::coefficients", a.cells, KOKKOS_LAMBDA(int i, int j, int k) {
-        const auto impulse = [&](int p, int q, int r) {
-          return (p - i == offset.di) & (q - j == offset.dj) & (r - k == offset.dk);
-        };
-        coefficient(i, j, k) = a(a.layer(impulse, i, j, k - 1), a.layer(impulse, i, j, k), a.layer(impulse, i, j, k + 1), i, j, k);
+        const Column<Real> c = a.column(i, j);
+        const Impulse impulse{i + offset.di, j + offset.dj, k + offset.dk};
+        const auto layer = [&](int level) { return a.layer(c, a.patch(impulse, i, j, level)); };
+        coefficient(i, j, k) = a(c, layer(k - 1), layer(k), layer(k + 1), a.inverse_mass(i, j, k), k);
       });
   return download(coefficient);
 }
@@ -72,8 +79,10 @@ Lines lines_of(const Operator<Real>& a) {
 
 template <class Real>
 Operator<Real>::Operator(const Setup& setup) : Metrics<Real>(setup) {
-  assemble_horizontal(setup, *this);
-  assemble_vertical(*this);
+  const auto fields = Field<Real>::template several<4>("helmholtz::operator", Layout::volume(this->cells));
+  inverse_mass = fields[0], e_u = fields[1], e_v = fields[2], vertical = fields[3];
+  assemble_horizontal<Real>(setup, *this, fields[0], fields[1], fields[2]);
+  assemble_vertical(*this, fields[3]);
 }
 
 template <class Real>

@@ -19,7 +19,22 @@ struct Operator : Metrics<Real> {
 
   explicit Operator(const Setup& setup);
 
-  /// All that A needs of one level of a column.
+  /// What A reads of one level around a column. `T` is the type in which π is stored.
+  template <class T>
+  struct Patch {
+    Window<T, -1, 1, -1, 1> pi;
+    Window<Real, 0, 1, -1, 1> e_u;
+    Window<Real, -1, 1, 0, 1> e_v;
+    Real vertical;
+  };
+
+  template <class Pi>
+  GRAPES_INLINE auto patch(const Pi& pi, int i, int j, int k) const {
+    using T = std::decay_t<decltype(pi.beside(0, i, j, k))>;
+    return Patch<T>{{pi, i, j, k}, {e_u, i, j, k}, {e_v, i, j, k}, vertical(i, j, k)};
+  }
+
+  /// What A keeps of it.
   struct Layer {
     Real pi;
     Sides<Real> beyond;       ///< π in the four cells around
@@ -29,55 +44,52 @@ struct Operator : Metrics<Real> {
     Real vertical;            ///< K at the floor
   };
 
-  template <class Pi>
-  GRAPES_INLINE Layer layer(const Pi& given, int i, int j, int k) const {
-    const auto pi = [&](int a, int b) { return static_cast<Real>(given(a, b, k)); };
-    const auto g_x = [&](int a, int b, int c) { return e_u(a, b, c) * (pi(a, b) - pi(a - 1, b)); };
-    const auto g_y = [&](int a, int b, int c) { return e_v(a, b, c) * (pi(a, b) - pi(a, b - 1)); };
-    const auto turned_x = [&](int a, int b, int c) { return g_x(a, b, c) + this->tau * this->turned_to_u(g_y, a, b, c); };
-    const auto turned_y = [&](int a, int b, int c) { return g_y(a, b, c) + this->tau * this->turned_to_v(g_x, a, b, c); };
-    const Sides<Real> e = on_sides(e_u, e_v, i, j, k);
-    return {pi(i, j),
-            {pi(i - 1, j), pi(i + 1, j), pi(i, j - 1), pi(i, j + 1)},
-            e * e,
-            e * on_sides(turned_x, turned_y, i, j, k),
-            this->climb(e * on_sides(g_x, g_y, i, j, k), i, j),
-            vertical(i, j, k)};
+  template <class T>
+  [[nodiscard]] GRAPES_INLINE Layer layer(const Column<Real>& c, const Patch<T>& p) const {
+    const auto pi = [&](int di, int dj) { return static_cast<Real>(p.pi(di, dj)); };
+    const auto g_x = [&](int di, int dj) { return p.e_u(di, dj) * (pi(di, dj) - pi(di - 1, dj)); };
+    const auto g_y = [&](int di, int dj) { return p.e_v(di, dj) * (pi(di, dj) - pi(di, dj - 1)); };
+    const Sides<Real> e{p.e_u(0, 0), p.e_u(1, 0), p.e_v(0, 0), p.e_v(0, 1)},
+        g{g_x(0, 0), g_x(1, 0), g_y(0, 0), g_y(0, 1)};
+    const Sides<Real> turned{M::turned_to_u(c, g_y, 0), M::turned_to_u(c, g_y, 1), M::turned_to_v(c, g_x, 0),
+                             M::turned_to_v(c, g_x, 1)};
+    return {pi(0, 0),  {pi(-1, 0), pi(1, 0), pi(0, -1), pi(0, 1)}, e * e, e * (g + this->tau * turned), c.climb(e * g),
+            p.vertical};
   }
 
   /// X and Y: the fluxes that π drives through the sides of a cell. They follow the true horizontal gradient.
-  [[nodiscard]] GRAPES_INLINE Sides<Real> response(const Layer& below, const Layer& here, const Layer& above, int i, int j,
-                                                   int k) const {
-    const Real own = this->tilted_gradient(below.pi, here.pi, above.pi, i, j, k);
-    const Sides<Real> weight = here.conductance * this->rise(i, j);
-    const auto through = [&](Real Sides<Real>::*side, int a, int b) {
-      const Real next = this->tilted_gradient(below.beyond.*side, here.beyond.*side, above.beyond.*side, a, b, k);
-      return here.along.*side - M::quarter * (weight.*side) * (own + next);
-    };
-    return {through(&Sides<Real>::west, i - 1, j), through(&Sides<Real>::east, i + 1, j),
-            through(&Sides<Real>::south, i, j - 1), through(&Sides<Real>::north, i, j + 1)};
+  [[nodiscard]] GRAPES_INLINE Sides<Real> response(const Column<Real>& c, const Layer& below, const Layer& here,
+                                                   const Layer& above, int k) const {
+    return here.along -
+           here.conductance * M::hidden_gradient(c, this->tilted_gradient(below.pi, here.pi, above.pi, k),
+                                                 this->tilted_gradient(below.beyond, here.beyond, above.beyond, k));
   }
 
   /// K δπ - Z, on interface k.
-  [[nodiscard]] GRAPES_INLINE Real response_w(const Layer& below, const Layer& above, int i, int j, int k) const {
-    return above.vertical * (above.pi - below.pi) - this->slope_flux(below.climb, above.climb, i, j, k);
+  [[nodiscard]] GRAPES_INLINE Real response_w(const Column<Real>& c, const Layer& below, const Layer& above,
+                                              int k) const {
+    return above.vertical * (above.pi - below.pi) - this->slope_flux(c, below.climb, above.climb, k);
   }
 
-  /// Aπ at a cell.
-  GRAPES_INLINE Real operator()(const Layer& below, const Layer& here, const Layer& above, int i, int j, int k) const {
-    const Real outflow = response(below, here, above, i, j, k).outflow() +
-                         (response_w(here, above, i, j, k + 1) - response_w(below, here, i, j, k));
-    return here.pi - this->tau * this->tau * inverse_mass(i, j, k) * outflow;
+  /// Aπ at a cell whose mass is 1/`inverse`.
+  GRAPES_INLINE Real operator()(const Column<Real>& c, const Layer& below, const Layer& here, const Layer& above,
+                                Real inverse, int k) const {
+    const Real outflow = response(c, below, here, above, k).outflow() +
+                         (response_w(c, here, above, k + 1) - response_w(c, below, here, k));
+    return here.pi - this->tau * this->tau * inverse * outflow;
   }
 
-  /// Calls `use(i, k, Aπ)` for each cell of a strip.
-  template <class Pi, class Use>
-  GRAPES_INLINE void apply(const Pi& pi, const Strip& strip, const Use& use) const {
+  /// Calls `store(i, k, load(i, k), Aπ)` for each cell of a strip.
+  template <class Pi, class Load, class Store>
+  GRAPES_INLINE void apply(const Pi& pi, const Strip& strip, const Load& load, const Store& store) const {
     const int j = strip.j;
+    const auto column = strip.hold([&](int i) { return this->column(i, j); });
     strip.slide(
-        this->cells.nz, [&](int i, int k) { return layer(pi, i, j, k); },
-        [&](int i, int k, const Layer& below, const Layer& here, const Layer& above) {
-          use(i, k, (*this)(below, here, above, i, j, k));
+        this->cells.nz, [&](int i, int k) { return patch(pi, i, j, k); },
+        [&](int i, int, const auto& fetched) { return layer(column(i), fetched); },
+        [&](int i, int k) { return Kokkos::make_pair(inverse_mass(i, j, k), load(i, k)); },
+        [&](int i, int k, const auto& loaded, const Layer& below, const Layer& here, const Layer& above) {
+          store(i, k, loaded.second, (*this)(column(i), below, here, above, loaded.first, k));
         });
   }
 

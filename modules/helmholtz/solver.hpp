@@ -21,7 +21,7 @@ class Solver {
 
 /// GCR on a sparse matrix, preconditioned by its ILU(0) factors. `coefficients(s)` gives stencil point s of every row.
 template <class Real>
-std::unique_ptr<Solver<Real>> make_ilu_solver(const std::function<Array(int)>& coefficients, Extent cells, Periodic periodic,
-                                              const Options& options);
+std::unique_ptr<Solver<Real>> make_ilu_solver(const std::function<Array(int)>& coefficients, Extent cells,
+                                              Periodic periodic, const Options& options);
 
 }  // namespace grapes::helmholtz

@@ -32,7 +32,7 @@ struct Normalise {
   Field<Real> inverse_sum;
 
   GRAPES_INLINE void operator()(int i, int j, int k) const {
-    double sum = given[stencil_centre](i, j, k);
+    double sum = given[+stencil_centre](i, j, k);
     A::for_each_neighbour([&](int s, Offset) { sum += given[s](i, j, k); });
     const double inverse = 1 / sum;
     inverse_sum(i, j, k) = static_cast<Real>(inverse);
@@ -48,13 +48,14 @@ void check_values(const StoredOperator<Real>& a) {
         const auto finite_and_positive = [](auto x) { return x > 0 && x - x == 0; };  // NOLINT(misc-redundant-*)
         if (k == 0 && !finite_and_positive(a.column_mass(i, j))) faults.raise({i, j, k, bad_mass});
         if (!finite_and_positive(math::fabs(a.inverse_sum(i, j, k)))) return faults.raise({i, j, k, bad_sum});
-        if ((k > 0 && a.points[straight_down](i, j, k) >= 0) || (k + 1 < a.cells.nz && a.points[straight_up](i, j, k) >= 0)) {
+        if ((k > 0 && a.points[+straight_down](i, j, k) >= 0) ||
+            (k + 1 < a.cells.nz && a.points[+straight_up](i, j, k) >= 0)) {
           faults.raise({i, j, k, bad_column});
         }
         const auto outside = [](int n, int size, bool wraps) { return !wraps && (n < 0 || n >= size); };
         a.for_each_neighbour([&](int s, Offset to) {
-          const bool leaves = outside(i + to.di, a.cells.nx, a.periodic.x) || outside(j + to.dj, a.cells.ny, a.periodic.y) ||
-                              outside(k + to.dk, a.cells.nz, false);
+          const bool leaves = outside(i + to.di, a.cells.nx, a.periodic.x) ||
+                              outside(j + to.dj, a.cells.ny, a.periodic.y) || outside(k + to.dk, a.cells.nz, false);
           if (leaves && a.points[s](i, j, k) != 0) faults.raise({i, j, k, s});
         });
       });
@@ -71,13 +72,16 @@ ConstField<float> masses(const StoredOperator<Real>& a) {
         strip.each([&](int i) { mass(i, j, nz) = mass(i, j, 0) = 1; });  // the halo holds the column's sum
         for (int k = 1; k < nz; ++k) {
           strip.each([&](int i) {
-            const auto ratio = static_cast<float>(a.points[straight_up](i, j, k - 1) / a.points[straight_down](i, j, k));
+            const auto ratio =
+                static_cast<float>(a.points[+straight_up](i, j, k - 1) / a.points[+straight_down](i, j, k));
             mass(i, j, nz) += mass(i, j, k) = mass(i, j, k - 1) * ratio;
           });
         }
         // Only ratios matter, and this keeps any unit within the range of float.
         for (int k = 0; k < nz; ++k) {
-          strip.each([&](int i) { mass(i, j, k) *= static_cast<float>(a.column_mass(i, j) / a.column_mass(0, 0)) / mass(i, j, nz); });
+          strip.each([&](int i) {
+            mass(i, j, k) *= static_cast<float>(a.column_mass(i, j) / a.column_mass(0, 0)) / mass(i, j, nz);
+          });
         }
       });
   return mass;
@@ -96,7 +100,8 @@ GRAPES_INLINE float pull(const StoredOperator<Real>& a, const ConstField<float>&
 template <class Real>
 Lines lines_of(const StoredOperator<Real>& a) {
   const ConstField<float> mass = masses(a);
-  const Field<float> east("helmholtz::east", Layout::volume(a.cells)), north("helmholtz::north", Layout::volume(a.cells));
+  const Field<float> east("helmholtz::east", Layout::volume(a.cells)),
+      north("helmholtz::north", Layout::volume(a.cells));
   for_each_cell(
       "helmholtz::pulls", a.cells, KOKKOS_LAMBDA(int i, int j, int k) {
         east(i, j, k) = pull<&Offset::di, 1>(a, mass, i, j, k);
@@ -118,7 +123,8 @@ Lines lines_of(const StoredOperator<Real>& a) {
 ConstField<double> own_copy(const ConstField<double>& surface) {
   const Field<double> result("helmholtz::column_mass", Layout::surface(surface.layout().cells));
   for_each_cell(
-      "helmholtz::copy_mass", surface.layout().cells, KOKKOS_LAMBDA(int i, int j, int) { result(i, j) = surface(i, j); });
+      "helmholtz::copy_mass", surface.layout().cells,
+      KOKKOS_LAMBDA(int i, int j, int) { result(i, j) = surface(i, j); });
   return result;
 }
 

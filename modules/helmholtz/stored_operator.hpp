@@ -18,18 +18,18 @@ struct StoredOperator {
   /// Checks `given`, and throws InputError.
   explicit StoredOperator(const Coefficients& given);
 
-  /// Calls `use(i, k, Aπ)` for each cell of a strip.
-  template <class Pi, class Use>
-  GRAPES_INLINE void apply(const Pi& pi, const Strip& strip, const Use& use) const {
+  /// Calls `store(i, k, load(i, k), Aπ)` for each cell of a strip.
+  template <class Pi, class Load, class Store>
+  GRAPES_INLINE void apply(const Pi& pi, const Strip& strip, const Load& load, const Store& store) const {
     const int j = strip.j;
     for (int k = 0; k < cells.nz; ++k) {
       strip.each([&](int i) {
         const auto centre = static_cast<Real>(pi(i, j, k));
         Real change = 0;
         for_each_neighbour([&](int s, Offset to) {
-          change += points[s](i, j, k) * (static_cast<Real>(pi(i + to.di, j + to.dj, k + to.dk)) - centre);
+          change += points[s](i, j, k) * (static_cast<Real>(pi.beside(to.di, i, j + to.dj, k + to.dk)) - centre);
         });
-        use(i, k, centre + change);
+        store(i, k, load(i, k), centre + change);
       });
     }
   }
