@@ -5,6 +5,7 @@
 #include "core/timer.hpp"
 #include "io/atomic_file.hpp"
 #include "miniapp/model.hpp"
+#include "miniapp/solver_cases.hpp"
 #include "miniapp/start.hpp"
 #include "miniapp/workloads.hpp"
 #include "perf/platform.hpp"
@@ -13,6 +14,7 @@
 #include "verification/five_equations.hpp"
 #include "verification/reference.hpp"
 #include "verification/sampling.hpp"
+#include "verification/stored_system.hpp"
 
 namespace grapes::miniapp {
 namespace {
@@ -40,9 +42,21 @@ class Bench {
 
   void time(const HelmholtzProblem& problem, const std::string& origin) {
     require_references(Module::helmholtz);
+    if (options_.stored || !options_.system.empty()) {
+      const EquationProblem system = stored_system(problem);
+      if (!options_.system.empty()) write_system(options_.system, system);
+      if (options_.stored) {
+        const auto trial = load(system, precision_);
+        perf::Result result = measure(name_of(Module::helmholtz), problem.cells(), *trial);
+        describe_solve(result, origin + ", stored coefficients", problem, trial->convergence().iterations,
+                       trial->true_residual());
+        return accept(result, {check_residual(system, trial->results().at("pi"), precision_)});
+      }
+    }
     const auto trial = load(problem, precision_);
     perf::Result result = measure(name_of(Module::helmholtz), problem.cells(), *trial);
-    finish_solve(result, origin, problem, trial->results(), trial->convergence().iterations, trial->true_residual());
+    describe_solve(result, origin, problem, trial->convergence().iterations, trial->true_residual());
+    accept(result, check_equations(problem, trial->results(), precision_));
   }
 
   /// Each sample is the mean over one radiation interval of a run that goes on from the one before.
@@ -69,8 +83,9 @@ class Bench {
     model.reset();
     require("microphysics", rerun_columns(clouds, solve(clouds, precision_), precision_));
     require("radiation", rerun_columns(sky, solve(sky, precision_), precision_));
-    finish_solve(result, fmt::format("{} radiation intervals of {}", options_.repeat, start.origin), last_solve,
-                 increment, iterations, residual);
+    describe_solve(result, fmt::format("{} radiation intervals of {}", options_.repeat, start.origin), last_solve,
+                   iterations, residual);
+    accept(result, check_equations(last_solve, increment, precision_));
   }
 
   [[nodiscard]] const std::vector<perf::Result>& results() const { return results_; }
@@ -105,13 +120,12 @@ class Bench {
     accept(result, rerun_columns(problem, trial->results(), precision_));
   }
 
-  void finish_solve(perf::Result result, const std::string& origin, const HelmholtzProblem& problem, const Arrays& x,
-                    int iterations, double residual) {
+  static void describe_solve(perf::Result& result, const std::string& origin, const HelmholtzProblem& problem,
+                             int iterations, double residual) {
     result.work = fmt::format("{}, dt {:g} s, to a residual of {:g}", origin, problem.dt, problem.options.tolerance);
     result.solver = name_of(problem.options.method);
     result.iterations = iterations;
     result.residual = residual;
-    accept(result, check_equations(problem, x, precision_));
   }
 
   void accept(perf::Result result, const Findings& findings) {
@@ -139,6 +153,7 @@ void time_case(const BenchOptions& options, Precision precision, Bench& bench) {
     bench.time(problem, start.origin);
   };
   if (wanted(Module::helmholtz)) {
+    require_solver_room(start.atmosphere.domain.grid.extent, options, precision);
     time([&](Model& model) {
       model.step();
       HelmholtzProblem problem = model.last_helmholtz_problem(start.atmosphere.domain);
@@ -172,11 +187,20 @@ void print(const std::vector<perf::Result>& results) {
 
 }  // namespace
 
-int bench(const BenchOptions& options) {
+int bench(BenchOptions options) {
+  const SolverCase* solver_case = find_solver_case(options.name);
+  if (solver_case != nullptr || options.stored || !options.system.empty()) {
+    if (options.module.empty()) options.module = name_of(Module::helmholtz);
+    if (options.module != name_of(Module::helmholtz)) {
+      throw InputError(fmt::format("{} is for the Helmholtz module, not for {}",
+                                   solver_case != nullptr ? "--case " + options.name : "a stored matrix",
+                                   options.module));
+    }
+  }
   const bool group = names_a_group(options.input);
   if (!group && options.columns != Columns::all) throw InputError("--columns needs --input FILE:GROUP");
   if (group && options.dt) throw InputError("--dt cannot change the time step of a reference group");
-  require_outputs({options.json}, file_of(options.input));
+  require_outputs({options.json, options.system}, file_of(options.input));
   const Precision precision = options.precision.value_or(Precision::double_);
   fmt::print("{}, {} precision\n", perf::describe_platform(perf::this_build(), perf::this_machine()),
              name_of(precision));
@@ -186,6 +210,12 @@ int bench(const BenchOptions& options) {
   if (group) {
     const Workload workload = repeat_group(options, precision);
     std::visit([&](const auto& problem) { bench.time(problem, workload.description); }, workload.problem);
+  } else if (solver_case != nullptr) {
+    const Extent cells = options.grid.value_or(solver_case->default_grid);
+    require_solver_room(cells, options, precision);
+    HelmholtzProblem problem = solver_case->problem(cells, options.dt);
+    problem.options = options.solver;
+    bench.time(problem, options.name);
   } else {
     time_case(options, precision, bench);
   }

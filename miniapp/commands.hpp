@@ -13,7 +13,8 @@ namespace grapes::miniapp {
 
 /// What `run` and `bench` work on.
 struct CaseOptions {
-  std::string input;    ///< a file; the built-in storm if empty
+  std::string name = "storm";  ///< a built-in case, unless there is a file
+  std::string input;
   std::string restart;  ///< an output to go on from
   std::optional<Extent> grid;
   std::optional<double> dt;
@@ -38,13 +39,15 @@ enum class Columns { all, cloudy, mostly_clear };
 struct BenchOptions : CaseOptions {
   std::string module;  ///< all three if empty
   Columns columns = Columns::all;
+  bool stored = false;  ///< time the solve alone, on stored coefficients
+  std::string system;   ///< a file for those
   int repeat = 5;
   std::string json;
 };
 
 int run(const RunOptions& options);
 int verify(const VerifyOptions& options);
-int bench(const BenchOptions& options);
+int bench(BenchOptions options);
 int report(const std::vector<std::string>& files);
 
 }  // namespace grapes::miniapp

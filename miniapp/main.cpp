@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "miniapp/commands.hpp"
+#include "miniapp/solver_cases.hpp"
 #include "perf/platform.hpp"
 #include "perf/table.hpp"
 
@@ -68,10 +69,10 @@ CLI::Option* add_file(CLI::App& app, const std::string& option, std::string& pat
   return app.add_option(option, path, help)->type_name("FILE")->check(named);
 }
 
-void add_case_options(CLI::App& app, CaseOptions& options, const std::string& input_help) {
-  CLI::Option* name = app.add_option("--case", "storm: deep convection over mountains (the default)")
-                          ->type_name("NAME")
-                          ->check(CLI::IsMember({"storm"}));
+/// Returns the option that names the case, for the command to say which it has.
+CLI::Option* add_case_options(CLI::App& app, CaseOptions& options, const std::string& input_help) {
+  CLI::Option* name =
+      app.add_option("--case", options.name, "storm: deep convection over mountains (the default)")->type_name("NAME");
   add_file(app, "--input", options.input, input_help)->excludes(name);
   app.add_option_function<std::string>(
          "--grid", [&](const std::string& text) { options.grid = parse_grid(text); },
@@ -90,6 +91,7 @@ void add_case_options(CLI::App& app, CaseOptions& options, const std::string& in
   app.add_option("--max-iterations", options.solver.max_iterations, "The solver fails after this many")
       ->capture_default_str()
       ->check(between(1, 1e9));
+  return name;
 }
 
 /// The command's options have been added to `app`; the result carries the command out once they are parsed.
@@ -99,7 +101,7 @@ Action define_run(CLI::App& app, const std::string& command_line) {
   auto options = std::make_shared<RunOptions>();
   options->command_line = command_line;
   app.description("Step the coupled model, and show where the time goes.");
-  add_case_options(app, *options, "WRF output in netCDF-4, or an output of grapes");
+  add_case_options(app, *options, "WRF output in netCDF-4, or an output of grapes")->check(CLI::IsMember({"storm"}));
   app.add_option("--steps", options->steps, "With 0, --output holds the initial state")
       ->capture_default_str()
       ->check(between(0, 1e9));
@@ -125,7 +127,17 @@ Action define_bench(CLI::App& app) {
   app.description("Time the modules, and verify what was timed.");
   app.add_option("--module", options->module, "Default: the three modules")
       ->check(CLI::IsMember({"helmholtz", "microphysics", "radiation", "step"}));
-  add_case_options(app, *options, "As for run; or FILE:GROUP to repeat the columns of a reference group");
+  CLI::Option* name =
+      add_case_options(app, *options, "As for run; or FILE:GROUP to repeat the columns of a reference group");
+  std::vector<std::string> names{"storm"};
+  std::string help = name->get_description() + ". For the Helmholtz module alone:";
+  for (const SolverCase& c : solver_cases)
+    names.emplace_back(c.name), help += fmt::format("\n{}: {}", c.name, c.description);
+  name->description(help)->check(CLI::IsMember(names));
+  app.add_flag("--stored", options->stored,
+               "Time the Helmholtz solve alone, on 19 stored coefficients as a caller gives them");
+  add_file(app, "--save-system", options->system,
+           "Write those coefficients and the right-hand side, for another solver");
   add_choice<Columns>(app, "--columns", options->columns, {"all", "cloudy", "mostly-clear"},
                       "Which columns of the group. Default: all");
   app.add_option("--variant", "The code that run uses is the only one")

@@ -19,11 +19,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void require_model_room(Extent cells, const CaseOptions& options, Precision precision, int host_fields) {
+/// Adds what the solver itself takes to `rest`.
+void require_room_to_solve(Extent cells, const CaseOptions& options, Precision precision, const Footprint& rest) {
   if (cells.nz < 4 || cells.nz > 256) throw InputError(fmt::format("a grid takes 4 to 256 levels, not {}", cells.nz));
-  constexpr Footprint solvers[] = {{5, 56, 0}, {25, 0, 0}, {21, 520, 650}};  // by helmholtz::Method
+  constexpr Footprint solvers[] = {{5, 44, 0}, {21, 8, 0}, {21, 520, 650}};  // by helmholtz::Method
   const Footprint solver = solvers[static_cast<int>(options.solver.method)];
-  require_room(cells, {49 + solver.fields, 24 + solver.device_bytes, 8 * host_fields + solver.host_bytes}, precision);
+  require_room(
+      cells,
+      {rest.fields + solver.fields, rest.device_bytes + solver.device_bytes, rest.host_bytes + solver.host_bytes},
+      precision);
+}
+
+void require_model_room(Extent cells, const CaseOptions& options, Precision precision, int host_fields) {
+  require_room_to_solve(cells, options, precision, {49, 24, 8 * host_fields});
 }
 
 void start_from_file(const CaseOptions& options, int host_fields, Start& start) {
@@ -82,6 +90,11 @@ void require_room(Extent cells, const Footprint& footprint, Precision precision)
   const double gpu_scratch = word * (6 * cell_count + 220 * std::min(cell_count, 1.5e6));
   perf::require_memory("a grid of " + perf::format_grid(cells), cell_count * footprint.host_bytes,
                        points * (footprint.fields * word + footprint.device_bytes), gpu_scratch);
+}
+
+void require_solver_room(Extent cells, const BenchOptions& options, Precision precision) {
+  const bool stored = options.stored || !options.system.empty();
+  require_room_to_solve(cells, options, precision, stored ? Footprint{23, 8 * 21, 8 * 37} : Footprint{21, 24, 8 * 30});
 }
 
 void require_outputs(const std::vector<std::string>& outputs, const std::string& input) {

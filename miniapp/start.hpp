@@ -28,6 +28,9 @@ struct Footprint {
 /// Throws InputError unless that fits on `cells`.
 void require_room(Extent cells, const Footprint& footprint, Precision precision);
 
+/// The same for a benchmark of the Helmholtz module.
+void require_solver_room(Extent cells, const BenchOptions& options, Precision precision);
+
 /// A file's name and size.
 std::string identify(const std::string& path);
 

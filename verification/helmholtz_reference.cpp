@@ -3,6 +3,7 @@
 #include "helmholtz/stencil.hpp"
 #include "verification/five_equations.hpp"
 #include "verification/reference.hpp"
+#include "verification/stored_system.hpp"
 #include "verification/trial.hpp"
 
 namespace grapes::verification {
@@ -89,6 +90,17 @@ Findings check_helmholtz(const io::Hdf5Reader& file, const std::string& group, P
           findings);
   findings.push_back({"multigrid iterations", static_cast<double>(usual->convergence().iterations),
                       file.number(group, "multigrid_iterations") + by_precision(precision, 4, 3)});
+
+  // The file's own matrix, as a caller's. A wrong one has been reported, and might be refused.
+  if (worst(findings).passed()) {
+    EquationProblem system{problem.grid.periodic, {}, column_mass(problem), read_volume(file, group + "/rhs", cells)};
+    for (int s = 0; s < helmholtz::stencil_points; ++s) {
+      system.coefficients.push_back(
+          tabulate(cells, [&](int i, int j, int k) { return coefficients(i, j, s * cells.nz + k); }));
+    }
+    system.options.tolerance = by_precision(precision, 1e-7, 1e-12);
+    compare("stored out", solve(system, precision), {{"pi", out.at("pi")}}, solution_tolerance, findings);
+  }
 
   const bool pole = std::count(problem.grid.dx_face.begin(), problem.grid.dx_face.end(), 0.0) > 0;
   for (const Method method : {Method::multigrid, Method::gcr_line, Method::gcr_ilu}) {

@@ -43,6 +43,16 @@ struct HelmholtzProblem {
   [[nodiscard]] Extent cells() const { return grid.extent; }
 };
 
+/// Aπ = b, with a caller's own matrix.
+struct EquationProblem {
+  Periodic periodic;
+  std::vector<Array> coefficients;  ///< for each point of the stencil
+  Array column_mass, b;
+  helmholtz::Options options;
+
+  [[nodiscard]] Extent cells() const { return b.extent; }
+};
+
 /// `nx` by `ny` columns, of which number n, counted i first, is column `source(n)` of `arrays`.
 Arrays pick_columns(const Arrays& arrays, int nx, int ny, const std::function<std::int64_t(std::int64_t)>& source);
 

@@ -1,7 +1,10 @@
 #include "verification/trial.hpp"
 
+#include <fmt/format.h>
+
 #include <optional>
 
+#include "helmholtz/equation.hpp"
 #include "helmholtz/helmholtz.hpp"
 #include "microphysics/wsm6.hpp"
 #include "radiation/rrtm.hpp"
@@ -218,7 +221,39 @@ class Helmholtz final : public HelmholtzTrial {
   helmholtz::Convergence convergence_;
 };
 
+template <class Real>
+class Equation final : public SolverTrial {
+ public:
+  explicit Equation(const EquationProblem& problem) : b_(problem.cells(), {{"b", problem.b}}), x_(problem.cells()) {
+    const Extent cells = problem.cells();
+    x_.add("pi", cells);
+    helmholtz::Coefficients matrix{
+        cells, problem.periodic, {}, make_field<double>("column_mass", Layout::surface(cells), problem.column_mass)};
+    for (int s = 0; s < helmholtz::stencil_points; ++s) {
+      matrix.points[s] = make_field<double>(fmt::format("c{}", s), Layout::volume(cells), problem.coefficients.at(s));
+    }
+    setup_seconds_ = timed([&] { solver_.emplace(matrix, problem.options); });
+  }
+
+  void call() override { convergence_ = solver_->solve(b_["b"], x_["pi"]); }
+  [[nodiscard]] Arrays results() const override { return x_.download(); }
+  [[nodiscard]] double transfer_seconds() const override {
+    return b_.transfer_seconds(true) + x_.transfer_seconds(false);
+  }
+  [[nodiscard]] helmholtz::Convergence convergence() const override { return convergence_; }
+  [[nodiscard]] double true_residual() const override { return solver_->true_residual(x_["pi"]); }
+
+ private:
+  FieldSet<Real> b_, x_;
+  std::optional<helmholtz::Equation<Real>> solver_;
+  helmholtz::Convergence convergence_;
+};
+
 }  // namespace
+
+std::unique_ptr<SolverTrial> load(const EquationProblem& problem, Precision precision) {
+  return make_in<SolverTrial, Equation>(precision, problem);
+}
 
 std::unique_ptr<MicrophysicsTrial> load(const MicrophysicsProblem& problem, Precision precision) {
   return make_in<MicrophysicsTrial, Microphysics>(precision, problem);

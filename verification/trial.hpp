@@ -35,11 +35,16 @@ class MicrophysicsTrial : public Trial {
   [[nodiscard]] virtual Arrays diagnostics() const = 0;
 };
 
-/// Results: u v w theta pi.
-class HelmholtzTrial : public Trial {
+/// Results: pi.
+class SolverTrial : public Trial {
  public:
   [[nodiscard]] virtual helmholtz::Convergence convergence() const = 0;
   [[nodiscard]] virtual double true_residual() const = 0;
+};
+
+/// Results: u v w theta pi.
+class HelmholtzTrial : public SolverTrial {
+ public:
   [[nodiscard]] virtual Array right_hand_side() const = 0;
   [[nodiscard]] virtual Array coefficients(int s) const = 0;
   /// Lx
@@ -50,6 +55,7 @@ class HelmholtzTrial : public Trial {
 
 std::unique_ptr<MicrophysicsTrial> load(const MicrophysicsProblem& problem, Precision precision);
 std::unique_ptr<HelmholtzTrial> load(const HelmholtzProblem& problem, Precision precision);
+std::unique_ptr<SolverTrial> load(const EquationProblem& problem, Precision precision);
 
 /// Results: flux_up flux_dn heating, and the same after "clear_". With spectra, also tau_gas planck_fraction tau_cloud
 /// spectral_dn spectral_up, each indexed (g-point, level, column).

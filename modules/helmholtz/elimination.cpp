@@ -145,6 +145,7 @@ struct PredictWinds {
       WeightedWinds<Real> winds;
     };
     const int j = strip.j;
+    const Real open = m.open_v(j);
     const Winds<Real> n{m.n_u(j), m.n_v(j)};
     const auto column = strip.hold([&](int i) { return m.column(i, j); });
     strip.ascend(
@@ -155,7 +156,7 @@ struct PredictWinds {
         [&](int i, int k, const Cell& f) {
           const Winds<Real> root = f.faces.root_mass(m, column(i), j, k), turned = f.winds.turned(column(i));
           u(i, j, k) = fast::quotient(n.u * (f.winds.u(0, 0) + m.tau * turned.u), root.u);
-          v(i, j, k) = if_open(m.open_v(j), n.v * (f.winds.v(0, 0) + m.tau * turned.v), root.v);
+          v(i, j, k) = if_open(open, n.v * (f.winds.v(0, 0) + m.tau * turned.v), root.v);
         });
   }
 };
@@ -226,6 +227,7 @@ struct BackSubstitute {
       Real u, v, r_w, r_theta;
     };
     const int j = strip.j;
+    const Real open = a.open_v(j);
     const auto column = strip.hold([&](int i) { return a.column(i, j); });
     strip.slide(
         a.cells.nz, [&](int i, int k) { return a.patch(pi, i, j, k); },
@@ -242,7 +244,7 @@ struct BackSubstitute {
               predicted_w(f.floor, a.tau, f.r_w, f.r_theta) -
               a.tau * a.cp * f.floor.chi(a.tau) * f.floor.theta() * a.vertical_gradient(c, below.pi, here.pi, k);
           x.u(i, j, k) = f.u - a.tau * fast::quotient(flux.west, unit.west);
-          x.v(i, j, k) = f.v - a.tau * if_open(a.open_v(j), flux.south, unit.south);
+          x.v(i, j, k) = f.v - a.tau * if_open(open, flux.south, unit.south);
           x.w(i, j, k) = w;
           x.theta(i, j, k) = f.r_theta - a.tau * f.floor.stability * w;
         });
@@ -283,6 +285,7 @@ struct WindTendency {
       WeightedWinds<Real> winds;
     };
     const int j = strip.j;
+    const Real open = m.open_v(j);
     const auto column = strip.hold([&](int i) { return m.column(i, j); });
     const auto hidden = strip.hold([&](int i) { return hidden_at_ground(column(i), ground, i, j); });
     strip.slide(
@@ -303,7 +306,7 @@ struct WindTendency {
           const Winds<Real> push = f.faces.pushed_by(m, Sides<Real>::all(here.own) - here.beyond - slope, j);
           const Winds<Real> root = f.faces.root_mass(m, c, j, k), turned = f.winds.turned(c);
           u(i, j, k) = factor * m.open_u(i) * (push.u + fast::quotient(turned.u, root.u));
-          v(i, j, k) = factor * (m.open_v(j) * push.v + if_open(m.open_v(j), turned.v, root.v));
+          v(i, j, k) = factor * (open * push.v + if_open(open, turned.v, root.v));
         });
   }
 };

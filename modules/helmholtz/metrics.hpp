@@ -89,6 +89,7 @@ struct Metrics {
 
   Extent cells;
   Periodic periodic;
+  int wrap_x = periodic.x, wrap_y = periodic.y;  // GCC does not vectorise a loop that loads a bool
   Real tau, dy, inverse_dy;
 
   Line<Real> dx, inverse_dx, coriolis, n_u;  // by row; n = (1 + τ²f²)^-½
@@ -109,12 +110,8 @@ struct Metrics {
   explicit Metrics(const Setup& setup);
 
   // Masks, which are 1 or 0.
-  [[nodiscard]] GRAPES_INLINE Real open_u(int i) const {
-    return between(i, periodic.x ? -1 : 0, periodic.x ? cells.nx + 1 : cells.nx);
-  }
-  [[nodiscard]] GRAPES_INLINE Real open_v(int j) const {
-    return between(j, periodic.y ? -1 : 0, periodic.y ? cells.ny + 1 : cells.ny);
-  }
+  [[nodiscard]] GRAPES_INLINE Real open_u(int i) const { return between(i, -wrap_x, cells.nx + wrap_x); }
+  [[nodiscard]] GRAPES_INLINE Real open_v(int j) const { return between(j, -wrap_y, cells.ny + wrap_y); }
   [[nodiscard]] GRAPES_INLINE Real inside(int k) const { return between(k, 0, cells.nz); }
   static GRAPES_INLINE Real between(int n, int low, int high) {
     return static_cast<Real>(int{n > low} & int{n < high});

@@ -2,8 +2,10 @@
 
 #include "core/constants.hpp"
 #include "helmholtz/stencil.hpp"
+#include "miniapp/solver_cases.hpp"
 #include "tests/support.hpp"
 #include "verification/five_equations.hpp"
+#include "verification/stored_system.hpp"
 
 namespace grapes::tests {
 namespace {
@@ -72,6 +74,90 @@ TEST(Helmholtz, MultigridIterationsDoNotGrowWithTheGrid) {
   for (const int n : {23, 47, 130}) EXPECT_LE(iterations(noisy_problem(box(n, n * 3 / 4, 20), 30, 300)), 9) << n;
   for (const int n : {36, 90, 181})
     EXPECT_LE(iterations(noisy_problem(globe(n, n / 2, 12), 1800.0 * 360 / n, 1000)), 12) << n;
+}
+
+TEST(Helmholtz, TheSolverCasesStayWithinTheirIterationsAtEverySize) {
+  const std::map<std::string_view, int> limits{
+      {"grid-10km", 8}, {"grid-3km", 10}, {"globe", 12}, {"flat-100m", 11}, {"steep-100m", 15}};
+  for (const miniapp::SolverCase& c : miniapp::solver_cases) {
+    for (const Extent cells : {Extent{47, 23, 40}, Extent{101, 53, 40}, Extent{131, 17, 40}}) {
+      const Precision precision = precisions[cells.nx == 101 ? 1 : 0];
+      EXPECT_LE(iterations(c.problem(cells), precision), limits.at(c.name)) << c.name << " " << cells.nx;
+    }
+  }
+}
+
+TEST(Helmholtz, SolvesThinPrimeAndTinyGridsWithAHugeStep) {
+  for (const auto& [nx, ny] : {std::pair{1, 1}, {1, 2}, {2, 1}, {2, 2}, {3, 3}, {1, 31}, {31, 2}, {13, 7}, {97, 5}}) {
+    for (const bool periodic : {false, true}) {
+      for (const Precision precision : precisions) {
+        // An acoustic Courant number of 100, and of 2000 in double.
+        const double dt = by_precision(precision, 1e3, 2e4);
+        EXPECT_LE(iterations(noisy_problem(box(nx, ny, 9, {periodic, periodic}), dt, 0), precision), 30)
+            << nx << "x" << ny << " " << periodic;
+      }
+    }
+  }
+}
+
+TEST(Helmholtz, SolvesOverSlopesAboveTwo) {
+  for (const Precision precision : precisions)
+    EXPECT_LE(iterations(noisy_problem(box(24, 19, 15), 10, 3000), precision), 40);
+}
+
+TEST(Helmholtz, SolvesTheTallestColumns) {
+  for (const Method method : {Method::multigrid, Method::gcr_line}) {
+    HelmholtzProblem problem = noisy_problem(box(37, 3, 256), 10, 100);
+    problem.options.method = method;
+    EXPECT_LE(iterations(problem), 20);
+  }
+}
+
+int iterations(const EquationProblem& system, Precision precision) {
+  const auto trial = load(system, precision);
+  trial->call();
+  EXPECT_TRUE(all_pass({check_residual(system, trial->results().at("pi"), precision)}));
+  EXPECT_LE(trial->true_residual(), by_precision(precision, 1e-3, 1.01e-6));
+  return trial->convergence().iterations;
+}
+
+TEST(StoredCoefficients, TakeAboutAsManyIterationsWhateverTheScaleOfTheirRows) {
+  std::mt19937 random(5);
+  for (const HelmholtzProblem& problem :
+       {noisy_problem(box(23, 17, 12), 30, 300), noisy_problem(globe(37, 18, 9), 9000, 1000),
+        noisy_problem(box(2, 1, 5, {true, true}), 60, 100), noisy_problem(box(1, 13, 2, {false, true}), 60, 100)}) {
+    EquationProblem system = stored_system(problem);
+    for (std::size_t row = 0; row < system.b.values.size(); ++row) {
+      const double scale = (random() % 2 == 0 ? 1 : -1) * std::exp(std::uniform_real_distribution(-9.0, 9.0)(random));
+      system.b.values[row] *= scale;
+      for (Array& point : system.coefficients) point.values[row] *= scale;
+    }
+    for (const Precision precision : precisions)
+      EXPECT_LE(iterations(system, precision), iterations(problem, precision) + 2);
+    system.options.method = Method::gcr_ilu;
+    EXPECT_GT(iterations(system, Precision::double_), 0);
+  }
+}
+
+TEST(StoredCoefficients, TheResidualCheckSeesOneWrongValue) {
+  const EquationProblem system = stored_system(noisy_problem(box(6, 5, 7), 30, 300));
+  Array pi = solve(system, Precision::double_).at("pi");
+  pi(2, 3, 4) *= 1.01;
+  EXPECT_FALSE(check_residual(system, pi, Precision::double_).passed());
+}
+
+TEST(StoredCoefficients, NameTheCellOfABadValue) {
+  const EquationProblem good = stored_system(noisy_problem(box(6, 5, 7), 30, 300));
+  const auto refused = [&](const std::string& message, const auto& spoil) {
+    EquationProblem system = good;
+    spoil(system);
+    return fails_with(message, [&] { load(system, Precision::single); });
+  };
+  EXPECT_TRUE(refused("(1, 2, 3), a row must have finite", [](auto& p) { p.coefficients[4](1, 2, 3) = NAN; }));
+  EXPECT_TRUE(refused("(1, 2, 3), a row must have finite", [](auto& p) { p.coefficients[9](1, 2, 3) = HUGE_VAL; }));
+  EXPECT_TRUE(refused("(0, 2, 3), coefficient 8 points outside", [](auto& p) { p.coefficients[8](0, 2, 3) = -0.01; }));
+  EXPECT_TRUE(refused("(1, 2, 3), the coefficients straight up", [](auto& p) { p.coefficients[16](1, 2, 3) = 0; }));
+  EXPECT_TRUE(refused("(4, 1, 0), the mass", [](auto& p) { p.column_mass(4, 1) = 0; }));
 }
 
 // Kokkos Kernels 4.7 adds to the result vector of a triangular solve. Left uncleared, that still converges on easy

@@ -1,4 +1,6 @@
 // The program as users run it.
+#include <fmt/format.h>
+
 #include "io/atomic_file.hpp"
 #include "perf/results.hpp"
 #include "tests/support.hpp"
@@ -40,6 +42,21 @@ TEST(Commands, VerifyRefusesAFileThatIsNoReference) {
   EXPECT_TRUE(ends_with(grapes("verify " + path), 2, "has no variable stress_hail/in/qv"));
   ASSERT_EQ(grapes("run --grid 4x4x4 --steps 0 --output " + scratch / "out.nc").status, 0);
   EXPECT_TRUE(ends_with(grapes("verify " + scratch / "out.nc"), 2, "has no group"));
+}
+
+TEST(Commands, BenchTimesASolverCaseOnStoredCoefficientsAndSavesThem) {
+  const Scratch scratch;
+  const std::string path = scratch / "system.h5";
+  ASSERT_TRUE(ends_with(grapes("bench --case globe --grid 13x7x5 --stored --save-system " + path), 0,
+                        "globe, stored coefficients"));
+  const io::Hdf5Reader file(path);
+  EXPECT_EQ(file.number("/", "periodic_x"), 1);
+  EXPECT_EQ(file.number("c16", "dk"), 1);
+  double sum = 0;
+  for (int s = 0; s < 19; ++s) sum += file.read(fmt::format("c{}", s), {5, 7, 13})(3, 2, 1);
+  EXPECT_NEAR(sum, 1, 1e-8);
+  EXPECT_TRUE(ends_with(grapes("bench --case globe --module radiation"), 2, "is for the Helmholtz module"));
+  EXPECT_TRUE(ends_with(grapes("run --case globe"), 2, "--case"));
 }
 
 TEST(Commands, BenchSavesVerifiedResultsThatReportCompares) {
