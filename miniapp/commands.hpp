@@ -8,6 +8,7 @@
 #include "core/array.hpp"
 #include "core/precision.hpp"
 #include "helmholtz/options.hpp"
+#include "perf/document.hpp"
 
 namespace grapes::miniapp {
 
@@ -31,6 +32,7 @@ struct RunOptions : CaseOptions {
 struct VerifyOptions {
   std::vector<std::string> files;
   std::optional<Precision> precision;
+  std::vector<Variant> variants{Variant::tuned};
 };
 
 /// Which columns of a reference group fill the grid.
@@ -42,12 +44,28 @@ struct BenchOptions : CaseOptions {
   bool stored = false;  ///< time the solve alone, on stored coefficients
   std::string system;   ///< a file for those
   int repeat = 5;
+  bool kernels = false;  ///< print each kernel's time
+  bool pinned = false;   ///< time a copying host for every variant that leaves the copies to it, not only `resident`
+
+  // What is swept. `grid` and `precision` take each value in turn.
+  std::vector<Extent> grids;
+  std::vector<Precision> precisions{Precision::double_};
+  std::vector<Variant> variants{Variant::tuned};
+  std::vector<int> threads;
+
   std::string json;
 };
 
+struct ReportOptions {
+  std::vector<std::string> files;
+  perf::Format format = perf::Format::text;
+  bool kernels = false;
+};
+
+// `run` and `verify` need Kokkos to have been started. `bench` starts it itself, with the --kokkos-* options.
 int run(const RunOptions& options);
 int verify(const VerifyOptions& options);
-int bench(BenchOptions options);
-int report(const std::vector<std::string>& files);
+int bench(BenchOptions options, const std::vector<std::string>& kokkos_arguments);
+int report(const ReportOptions& options);
 
 }  // namespace grapes::miniapp

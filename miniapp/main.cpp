@@ -59,6 +59,45 @@ void add_choice(CLI::App& app, const std::string& option, Target& target, const 
   app.add_option_function<std::string>(option, set, help)->check(CLI::IsMember(names));
 }
 
+/// An option that takes a list, with commas or by being repeated. `convert` turns one item into the values it stands
+/// for.
+template <class T, class Convert>
+CLI::Option* add_list(CLI::App& app, const std::string& option, std::vector<T>& target, const Convert& convert,
+                      const std::string& help) {
+  const auto set = [&target, convert](const std::vector<std::string>& items) {
+    target.clear();
+    for (const std::string& item : items) {
+      for (const T& value : convert(item)) {
+        if (std::count(target.begin(), target.end(), value) == 0) target.push_back(value);
+      }
+    }
+  };
+  return app.add_option_function<std::vector<std::string>>(option, set, help)->delimiter(',')->allow_extra_args(false);
+}
+
+/// A list of `names`, or "all" of them.
+template <class Enum>
+void add_choices(CLI::App& app, const std::string& option, std::vector<Enum>& target, std::vector<std::string> names,
+                 const std::string& help) {
+  const auto convert = [names](const std::string& item) {
+    std::vector<Enum> values;
+    for (std::size_t n = 0; n < names.size(); ++n) {
+      if (item == "all" || item == names[n]) values.push_back(static_cast<Enum>(n));
+    }
+    return values;
+  };
+  names.emplace_back("all");
+  add_list(app, option, target, convert, help)->check(CLI::IsMember(names));
+}
+
+void add_variants(CLI::App& app, std::vector<Variant>& variants) {
+  add_choices(app, "--variant", variants, {variant_names.begin(), variant_names.end()},
+              "One or more rungs of the optimisation ladder. Default: tuned, which run uses");
+}
+
+constexpr const char* grid_help =
+    "With 4 to 256 levels. A file is tiled or cropped to it. Default: 193x151x50, or a file's own columns";
+
 void add_precision(CLI::App& app, std::optional<Precision>& precision, const std::string& otherwise) {
   add_choice<Precision>(app, "--precision", precision, {"single", "double"}, "Default: " + otherwise);
 }
@@ -74,15 +113,10 @@ CLI::Option* add_case_options(CLI::App& app, CaseOptions& options, const std::st
   CLI::Option* name =
       app.add_option("--case", options.name, "storm: deep convection over mountains (the default)")->type_name("NAME");
   add_file(app, "--input", options.input, input_help)->excludes(name);
-  app.add_option_function<std::string>(
-         "--grid", [&](const std::string& text) { options.grid = parse_grid(text); },
-         "With 4 to 256 levels. A file is tiled or cropped to it. Default: 193x151x50, or a file's own columns")
-      ->type_name("NXxNYxNZ");
   app.add_option_function<double>(
          "--dt", [&](double dt) { options.dt = dt; }, "Time step. Default: what suits the case")
       ->type_name("SECONDS")
       ->check(between(1e-3, 86400));
-  add_precision(app, options.precision, "double");
   add_choice<helmholtz::Method>(app, "--solver", options.solver.method,
                                 {helmholtz::method_names.begin(), helmholtz::method_names.end()}, "Default: multigrid");
   app.add_option("--tolerance", options.solver.tolerance, "The solver's relative residual")
@@ -94,14 +128,21 @@ CLI::Option* add_case_options(CLI::App& app, CaseOptions& options, const std::st
   return name;
 }
 
-/// The command's options have been added to `app`; the result carries the command out once they are parsed.
-using Action = std::function<int()>;
+/// The command's options have been added to `app`; the result carries the command out once they are parsed. It takes
+/// the
+/// --kokkos-* options.
+using Arguments = std::vector<std::string>;
+using Action = std::function<int(const Arguments&)>;
 
 Action define_run(CLI::App& app, const std::string& command_line) {
   auto options = std::make_shared<RunOptions>();
   options->command_line = command_line;
   app.description("Step the coupled model, and show where the time goes.");
   add_case_options(app, *options, "WRF output in netCDF-4, or an output of grapes")->check(CLI::IsMember({"storm"}));
+  app.add_option_function<std::string>(
+         "--grid", [options](const std::string& text) { options->grid = parse_grid(text); }, grid_help)
+      ->type_name("NXxNYxNZ");
+  add_precision(app, options->precision, "double");
   app.add_option("--steps", options->steps, "With 0, --output holds the initial state")
       ->capture_default_str()
       ->check(between(0, 1e9));
@@ -110,7 +151,10 @@ Action define_run(CLI::App& app, const std::string& command_line) {
       ->excludes("--input")
       ->excludes("--case");
   add_file(app, "--json", options->json, "Save the timings");
-  return [options] { return run(*options); };
+  return [options](const Arguments& kokkos) {
+    const perf::Runtime runtime(kokkos);
+    return run(*options);
+  };
 }
 
 Action define_verify(CLI::App& app) {
@@ -119,7 +163,11 @@ Action define_verify(CLI::App& app) {
   app.add_option("files", options->files, "Reference files. Default: those installed with the program")
       ->type_name("FILE.h5");
   add_precision(app, options->precision, "both");
-  return [options] { return verify(*options); };
+  add_variants(app, options->variants);
+  return [options](const Arguments& kokkos) {
+    const perf::Runtime runtime(kokkos);
+    return verify(*options);
+  };
 }
 
 Action define_bench(CLI::App& app) {
@@ -140,21 +188,38 @@ Action define_bench(CLI::App& app) {
            "Write those coefficients and the right-hand side, for another solver");
   add_choice<Columns>(app, "--columns", options->columns, {"all", "cloudy", "mostly-clear"},
                       "Which columns of the group. Default: all");
-  app.add_option("--variant", "The code that run uses is the only one")
-      ->type_name("NAME")
-      ->check(CLI::IsMember({"tuned"}));
+  add_list(
+      app, "--grid", options->grids, [](const std::string& text) { return std::array{parse_grid(text)}; },
+      fmt::format("One or more. {}", grid_help))
+      ->type_name("NXxNYxNZ,...");
+  add_choices(app, "--precision", options->precisions, {"single", "double"}, "One or both. Default: double");
+  add_variants(app, options->variants);
+  add_list(
+      app, "--threads", options->threads, [](const std::string& text) { return std::array{std::stoi(text)}; },
+      "One or more counts, for an openmp build")
+      ->type_name("N,...")
+      ->check(CLI::TypeValidator<unsigned>(""))
+      ->check(between(1, 4096));
+  app.add_flag("--pinned", options->pinned,
+               "On a GPU, time calls with pinned, overlapped copies for fused and tuned too");
+  app.add_flag("--kernels", options->kernels, "Print each kernel's time, bytes and share of the triad bandwidth");
   app.add_option("--repeat", options->repeat, "Timed calls, after one to warm up")
       ->capture_default_str()
       ->check(between(1, 1e6));
   add_file(app, "--json", options->json, "Save the results, for report");
-  return [options] { return bench(*options); };
+  return [options](const Arguments& kokkos) { return bench(*options, kokkos); };
 }
 
 Action define_report(CLI::App& app) {
-  auto files = std::make_shared<std::vector<std::string>>();
-  app.description("Print the speed-up of each module over the first file.");
-  app.add_option("files", *files, "Files from --json; the first is the baseline")->type_name("FILE.json")->required();
-  return [files] { return report(*files); };
+  auto options = std::make_shared<ReportOptions>();
+  app.description("Print the speed-up of each module over the first file, over one core and over the best CPU run.");
+  app.add_option("files", options->files, "Files from --json; the first is the baseline")
+      ->type_name("FILE.json")
+      ->required();
+  add_choice<perf::Format>(app, "--format", options->format, {"text", "markdown", "csv"}, "Default: text");
+  app.add_flag("--kernels", options->kernels,
+               "Print each kernel's time, bytes and share of the triad bandwidth instead");
+  return [options](const Arguments&) { return report(*options); };  // this needs no GPU, whichever build makes it
 }
 
 int dispatch(std::vector<std::string> arguments) {
@@ -195,9 +260,7 @@ int dispatch(std::vector<std::string> arguments) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : bad_input;
   }
-  std::optional<perf::Runtime> runtime;
-  if (command != "report") runtime.emplace(kokkos_arguments);  // a report needs no GPU, whichever build makes it
-  return action();
+  return action(kokkos_arguments);
 }
 
 int fail(const char* cause, int status) {

@@ -10,7 +10,9 @@ namespace grapes::miniapp {
 namespace {
 
 constexpr double radiation_seconds = 600;
-constexpr radiation::Options radiation_options{.cap = true, .reference_ozone = true};
+constexpr radiation::Options radiation_options(Variant variant) {
+  return {.cap = true, .reference_ozone = true, .variant = variant};
+}
 
 /// Moles per mole of dry air, about 2020.
 const std::map<std::string, double>& well_mixed() {
@@ -84,8 +86,8 @@ class CoupledModel final : public Model {
         seconds_(start.weather.seconds),
         solver_options_(solver),
         helmholtz_(setup_of(start), solver),
-        microphysics_(cells_),
-        radiation_(cells_, radiation_options),
+        microphysics_(cells_, {.variant = solver.variant}),
+        radiation_(cells_, radiation_options(solver.variant)),
         state_(upload_state<Real>(start)),
         air_(volume_),
         sky_(volume_),
@@ -151,7 +153,7 @@ class CoupledModel final : public Model {
   verification::MicrophysicsProblem microphysics_problem() override {
     derive_air(state_, air_);
     const microphysics::State<Real>& q = state_.moist;
-    verification::MicrophysicsProblem problem{.dt = dt_};
+    verification::MicrophysicsProblem problem{.dt = dt_, .options = {.variant = solver_options_.variant}};
     fetch(problem.in, {{"t", q.t},
                        {"qv", q.qv},
                        {"qc", q.qc},
@@ -168,7 +170,8 @@ class CoupledModel final : public Model {
   verification::RadiationProblem radiation_problem() override {
     derive_air(state_, air_);
     const radiation::Inputs<Real> in = radiation_inputs();
-    verification::RadiationProblem problem{.uniform = well_mixed(), .options = radiation_options};
+    verification::RadiationProblem problem{.uniform = well_mixed(),
+                                           .options = radiation_options(solver_options_.variant)};
     fetch(problem.in, {{"p_lay", in.p_lay},
                        {"t_lay", in.t_lay},
                        {"t_sfc", in.t_sfc},

@@ -45,6 +45,7 @@ class Model {
 
 inline constexpr double off_centring = 0.55;
 
+/// All three modules take the variant of `solver`.
 std::unique_ptr<Model> make_model(const io::Atmosphere& start, const helmholtz::Options& solver, Precision precision);
 
 }  // namespace grapes::miniapp

@@ -7,11 +7,11 @@
 
 namespace grapes::miniapp {
 
-int report(const std::vector<std::string>& files) {
+int report(const ReportOptions& options) {
   std::vector<perf::NamedResults> results;
-  results.reserve(files.size());
-  for (const std::string& path : files) results.push_back({path, perf::read_results(path)});
-  fmt::print("{}", perf::speedup_report(results));
+  results.reserve(options.files.size());
+  for (const std::string& path : options.files) results.push_back({path, perf::read_results(path)});
+  fmt::print("{}", (options.kernels ? perf::kernel_report : perf::speedup_report)(results, options.format));
   return 0;
 }
 

@@ -109,7 +109,8 @@ perf::Results results_of(const History& history, const Start& start, const RunOp
                         .precision = name_of(start.precision),
                         .grid = start.atmosphere.domain.grid.extent,
                         .work = work,
-                        .seconds = perf::Spread::of(*calls)};
+                        .seconds = perf::Spread::of(*calls),
+                        .threads = results.machine.threads};
     if (name == "helmholtz" || name == "step") {
       result.solver = name_of(options.solver.method);
       result.iterations = static_cast<int>(std::lround(history.mean_iterations()));

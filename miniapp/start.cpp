@@ -92,9 +92,16 @@ void require_room(Extent cells, const Footprint& footprint, Precision precision)
                        points * (footprint.fields * word + footprint.device_bytes), gpu_scratch);
 }
 
+int ladder_fields(const BenchOptions& options) {
+  return std::any_of(options.variants.begin(), options.variants.end(), [](Variant v) { return v != Variant::tuned; })
+             ? 30
+             : 0;
+}
+
 void require_solver_room(Extent cells, const BenchOptions& options, Precision precision) {
   const bool stored = options.stored || !options.system.empty();
-  require_room_to_solve(cells, options, precision, stored ? Footprint{23, 8 * 21, 8 * 37} : Footprint{21, 24, 8 * 30});
+  require_room_to_solve(cells, options, precision,
+                        stored ? Footprint{23, 8 * 21, 8 * 37} : Footprint{21 + ladder_fields(options), 24, 8 * 30});
 }
 
 void require_outputs(const std::vector<std::string>& outputs, const std::string& input) {

@@ -28,6 +28,9 @@ struct Footprint {
 /// Throws InputError unless that fits on `cells`.
 void require_room(Extent cells, const Footprint& footprint, Precision precision);
 
+/// The most fields that the lower rungs of the ladder add to a module.
+int ladder_fields(const BenchOptions& options);
+
 /// The same for a benchmark of the Helmholtz module.
 void require_solver_room(Extent cells, const BenchOptions& options, Precision precision);
 

@@ -24,26 +24,30 @@ int verify(const VerifyOptions& options) {
   }
 
   fmt::print("{}\n", perf::describe_platform(perf::this_build(), perf::this_machine()));
+  std::vector<std::pair<Precision, Variant>> modes;
+  for (const Precision precision : {Precision::double_, Precision::single}) {
+    if (options.precision.value_or(precision) != precision) continue;
+    for (const Variant variant : options.variants) modes.emplace_back(precision, variant);
+  }
   int checks = 0, failures = 0;
   for (const auto& [file, groups] : files) {
     std::vector<perf::Row> rows{
-        {"module", "group", "precision", brief ? "worst field" : "field", "error", "tolerance", ""}};
+        {"module", "group", "precision", "variant", brief ? "worst field" : "field", "error", "tolerance", ""}};
     for (const Group& group : groups) {
-      for (const Precision precision : {Precision::double_, Precision::single}) {
-        if (options.precision.value_or(precision) != precision) continue;
-        const Findings findings = check(file, group, precision);
+      for (const auto& [precision, variant] : modes) {
+        const Findings findings = check(file, group, precision, variant);
         const Finding* const nearest = &worst(findings);
         for (const Finding& finding : findings) {
           ++checks;
           failures += finding.passed() ? 0 : 1;
           if (brief && finding.passed() && &finding != nearest) continue;
-          rows.push_back({name_of(group.module), group.name, name_of(precision), finding.name,
-                          fmt::format("{:.2g}", finding.error), fmt::format("{:.2g}", finding.tolerance),
+          rows.push_back({name_of(group.module), group.name, name_of(precision), std::string(name_of(variant)),
+                          finding.name, fmt::format("{:.2g}", finding.error), fmt::format("{:.2g}", finding.tolerance),
                           finding.passed() ? "ok" : "FAILED"});
         }
       }
     }
-    fmt::print("\n{}{}", brief ? "" : perf::printable(file.path()) + "\n", perf::format_table(rows, 4));
+    fmt::print("\n{}{}", brief ? "" : perf::printable(file.path()) + "\n", perf::format_table(rows, 5));
   }
   fmt::print("\n{} of {} checks {}\n", failures > 0 ? failures : checks, checks, failures > 0 ? "FAILED" : "passed");
   return failures > 0 ? 1 : 0;

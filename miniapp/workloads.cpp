@@ -68,7 +68,7 @@ Workload repeat_group(const BenchOptions& options, Precision precision) {
   const Extent grid = options.grid.value_or(default_grid);
   const auto repeat = [&](auto problem, const std::vector<std::string>& cloud) {
     const int fields = static_cast<int>(problem.in.size()) + 7;  // with the outputs, or the state that is restored
-    require_room({grid.nx, grid.ny, problem.cells().nz}, {fields, 8, 8 * fields}, precision);
+    require_room({grid.nx, grid.ny, problem.cells().nz}, {fields + ladder_fields(options), 8, 8 * fields}, precision);
     problem.in = fill(file, problem.in, cloud, grid, options.columns);
     return Workload{std::move(problem), description};
   };

@@ -1,6 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 
-add_library(grapes_platform STATIC platform.cpp)
+add_library(grapes_platform STATIC platform.cpp profile.cpp)
 target_include_directories(grapes_platform PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(grapes_platform PRIVATE grapes::core)
 string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
@@ -15,7 +15,7 @@ inline constexpr const char* flags = R"flags(@flags@)flags";
 ]] @ONLY)
 target_include_directories(grapes_platform PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-add_library(grapes_perf STATIC report.cpp results.cpp table.cpp)
+add_library(grapes_perf STATIC document.cpp report.cpp results.cpp table.cpp)
 add_library(grapes::perf ALIAS grapes_perf)
 target_include_directories(grapes_perf PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(grapes_perf PUBLIC grapes::plain PRIVATE nlohmann_json::nlohmann_json

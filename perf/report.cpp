@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/error.hpp"
 #include "perf/table.hpp"
@@ -18,24 +19,78 @@ std::string describe_work(const Result& result) {
   return format_grid(result.grid) + (result.work.empty() ? "" : ", " + result.work);
 }
 
-const Result* find(const Results& results, const std::string& module) {
-  const auto found =
-      std::find_if(results.results.begin(), results.results.end(), [&](const Result& r) { return r.module == module; });
-  return found == results.results.end() ? nullptr : &*found;
+double if_any(double figure) { return figure > 0 ? figure : NAN; }
+
+bool same_work(const Result& a, const Result& b) {
+  return a.module == b.module && a.grid == b.grid && a.work == b.work;
 }
 
+/// A result, and the file that it is from.
+struct Entry {
+  const Results* file;
+  const Result* result;
+
+  [[nodiscard]] std::string platform() const {
+    return describe_platform(file->build, {file->machine.device, result->threads});
+  }
+  [[nodiscard]] std::string name() const {
+    return result->solver.empty() || result->solver == "multigrid"
+               ? result->module
+               : fmt::format("{} ({})", result->module, result->solver);
+  }
+};
+
+/// All results, in sets of the same work.
+std::vector<std::vector<Entry>> by_work(const std::vector<NamedResults>& files) {
+  std::vector<std::vector<Entry>> sets;
+  for (const NamedResults& file : files) {
+    for (const Result& result : file.results.results) {
+      auto set =
+          std::find_if(sets.begin(), sets.end(), [&](const auto& s) { return same_work(*s.front().result, result); });
+      if (set == sets.end()) set = sets.emplace(set);
+      set->push_back({&file.results, &result});
+    }
+  }
+  return sets;
+}
+
+/// Each module that both files have must have been given the same work at least once.
 void require_same_work(const NamedResults& baseline, const NamedResults& other) {
+  const std::vector<Result>&ours = baseline.results.results, &theirs = other.results.results;
   bool shared = false;
-  for (const Result& result : other.results.results) {
-    const Result* base = find(baseline.results, result.module);
-    shared |= base != nullptr;
-    if (base != nullptr && (base->grid != result.grid || base->work != result.work)) {
+  for (const Result& result : theirs) {
+    const auto base =
+        std::find_if(ours.begin(), ours.end(), [&](const Result& r) { return r.module == result.module; });
+    if (base == ours.end()) continue;
+    shared = true;
+    const auto matches = [&](const Result& a, const Result& b) { return a.module == result.module && same_work(a, b); };
+    if (std::find_first_of(ours.begin(), ours.end(), theirs.begin(), theirs.end(), matches) == ours.end()) {
       throw InputError(fmt::format("{} and {} timed different work for {}: {} against {}", baseline.path, other.path,
                                    result.module, describe_work(*base), describe_work(result)));
     }
   }
   if (!shared) throw InputError(fmt::format("{} and {} have no module in common", baseline.path, other.path));
 }
+
+/// The times that one entry is compared with; NaN where there is none.
+struct Yardsticks {
+  double baseline = NAN, one_core = NAN, best_cpu = NAN;
+
+  Yardsticks(const Entry& entry, const std::vector<Entry>& set, const Results& first_file) {
+    const Result* base = nullptr;
+    const auto least = [](double& so_far, double seconds) { so_far = std::fmin(so_far, seconds); };
+    for (const auto& [file, other] : set) {
+      const bool same_precision = other->precision == entry.result->precision;
+      // The first file's first result, in this precision if it has that.
+      if (file == &first_file && (base == nullptr || (same_precision && base->precision != other->precision)))
+        base = other;
+      if (!is_cpu(file->build) || !same_precision) continue;
+      least(best_cpu, other->seconds.median);
+      if (other->threads == 1) least(one_core, other->seconds.median);
+    }
+    if (base != nullptr) baseline = base->seconds.median;
+  }
+};
 
 }  // namespace
 
@@ -44,36 +99,70 @@ std::string describe_platform(const Build& build, const Machine& machine) {
   return printable(fmt::format("{} on {}{}", build.backend, machine.device, is_cpu(build) ? threads : ""));
 }
 
-std::string speedup_report(const std::vector<NamedResults>& files) {
-  const NamedResults& baseline = files.front();
-  std::vector<std::string> modules;
-  for (const NamedResults& file : files) {
-    require_same_work(baseline, file);
-    for (const Result& result : file.results.results) {
-      if (std::count(modules.begin(), modules.end(), result.module) == 0) modules.push_back(result.module);
+std::string speedup_report(const std::vector<NamedResults>& files, Format format) {
+  const NamedResults& first = files.front();
+  for (const NamedResults& file : files) require_same_work(first, file);
+  Document report({"module", "platform", "precision", "variant", "verified"}, {{"per call", Unit::seconds},
+                                                                               {"spread", Unit::share},
+                                                                               {"columns/s", Unit::rate},
+                                                                               {"speed-up", Unit::factor},
+                                                                               {"over 1 core", Unit::factor},
+                                                                               {"over best CPU", Unit::factor},
+                                                                               {"with transfers", Unit::seconds},
+                                                                               {"then over 1 core", Unit::factor},
+                                                                               {"then over best CPU", Unit::factor},
+                                                                               {"pinned", Unit::seconds}});
+  for (const std::vector<Entry>& set : by_work(files)) {
+    report.begin_section(fmt::format("{}: {}", set.front().result->module, describe_work(*set.front().result)));
+    for (const Entry& entry : set) {
+      const Result& r = *entry.result;
+      const Yardsticks over(entry, set, first.results);
+      const double alone = r.seconds_without_transfers(), loaded = alone + if_any(r.transfer_seconds);
+      report.add(
+          {entry.name(), entry.platform(), r.precision, r.variant, r.verified ? "yes" : "no"},
+          {alone, (r.seconds.max - r.seconds.min) / r.seconds.median, static_cast<double>(r.grid.columns()) / alone,
+           over.baseline / r.seconds.median, over.one_core / alone, over.best_cpu / alone, loaded,
+           over.one_core / loaded, over.best_cpu / loaded, if_any(r.pinned_seconds)});
     }
   }
+  const Entry base{&first.results, &first.results.results.front()};
+  return report.render(
+      format,
+      {fmt::format("Speed-up over {} ({})", base.platform(), first.path),
+       "The other ratios are over the fastest CPU result of the same work and precision, on one thread or on any.",
+       "The spread is the greatest time less the least, over the median."});
+}
 
-  std::vector<Row> rows{{"module", "platform", "precision", "verified", "per call", "columns/s", "speed-up"}};
-  std::string legend;
-  for (const std::string& module : modules) {
-    const Result* base = find(baseline.results, module);
-    if (base != nullptr) legend += printable(fmt::format("{}: {}", module, describe_work(*base))) + "\n";
-    for (const NamedResults& file : files) {
-      for (const Result& r : file.results.results) {
-        if (r.module != module) continue;
-        const bool usual_solver = r.solver.empty() || r.solver == "multigrid";
-        rows.push_back(
-            {usual_solver ? module : fmt::format("{} ({})", module, r.solver),
-             describe_platform(file.results.build, file.results.machine), r.precision, r.verified ? "yes" : "no",
-             format_seconds(r.seconds.median), format_rate(static_cast<double>(r.grid.columns()) / r.seconds.median),
-             base == nullptr ? "no baseline" : fmt::format("{:.2f}x", base->seconds.median / r.seconds.median)});
+std::string kernel_report(const std::vector<NamedResults>& files, Format format) {
+  Document report({"kernel"}, {{"launches", Unit::count},
+                               {"time", Unit::seconds},
+                               {"share", Unit::share},
+                               {"bytes", Unit::rate},
+                               {"bytes/cell", Unit::count},
+                               {"bytes/s", Unit::rate},
+                               {"of triad", Unit::share}});
+  for (const std::vector<Entry>& set : by_work(files)) {
+    for (const Entry& entry : set) {
+      const Result& r = *entry.result;
+      if (r.profile.kernels.empty()) continue;
+      report.begin_section(fmt::format("{}: {}, {}, {}, {}", entry.name(), format_grid(r.grid), r.precision, r.variant,
+                                       entry.platform()));
+      Kernel total{"all"};
+      for (const Kernel& k : r.profile.kernels)
+        total.launches += k.launches, total.seconds += k.seconds, total.bytes += k.bytes;
+      std::vector<Kernel> kernels = r.profile.kernels;
+      if (kernels.size() > 1) kernels.push_back(total);
+      for (const Kernel& k : kernels) {
+        const double bytes = if_any(k.bytes);
+        report.add({k.name}, {static_cast<double>(k.launches), k.seconds, k.seconds / total.seconds, bytes,
+                              bytes / static_cast<double>(r.grid.cells()), bytes / k.seconds,
+                              bytes / k.seconds / r.triad_bandwidth});
       }
     }
   }
-  return fmt::format("Speed-up over {} ({})\n\n{}\n{}",
-                     describe_platform(baseline.results.build, baseline.results.machine), printable(baseline.path),
-                     format_table(rows, 4), legend);
+  if (report.empty()) throw InputError("these results hold no kernels; `grapes bench` records them");
+  return report.render(
+      format, {"Kernels, each timed alone. The bytes are counted, with each array once; they are not measured."});
 }
 
 }  // namespace grapes::perf

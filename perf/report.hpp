@@ -1,6 +1,7 @@
-// The speed-up table.
+// Speed-ups of saved results.
 #pragma once
 
+#include "perf/document.hpp"
 #include "perf/results.hpp"
 
 namespace grapes::perf {
@@ -10,10 +11,14 @@ struct NamedResults {
   Results results;
 };
 
-/// For example "openmp on AMD EPYC, 16 threads".
+/// Such as "openmp on AMD EPYC, 16 threads".
 std::string describe_platform(const Build& build, const Machine& machine);
 
-/// The speed-up of each result over the same module in the first file. Throws InputError if the two did different work.
-std::string speedup_report(const std::vector<NamedResults>& files);
+/// Each result's speed-up over the first file, over one core and over the best CPU run of the same work. Throws
+/// InputError if a file has nothing to compare with the first.
+std::string speedup_report(const std::vector<NamedResults>& files, Format format = Format::text);
+
+/// Each kernel's time, bytes and share of the triad bandwidth.
+std::string kernel_report(const std::vector<NamedResults>& files, Format format = Format::text);
 
 }  // namespace grapes::perf

@@ -16,7 +16,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Result read_result(const Json& json) {
+Result read_result(const Json& json, int threads) {
   const Json &grid = json.at("grid"), &seconds = json.at("seconds");
   Result result{.module = json.at("module"),
                 .variant = json.at("variant"),
@@ -29,7 +29,13 @@ Result read_result(const Json& json) {
                 .transfer_seconds = json.value("transfer_seconds", 0.0),
                 .verified = json.at("verified"),
                 .iterations = json.value("iterations", 0),
-                .residual = json.value("residual", 0.0)};
+                .residual = json.value("residual", 0.0),
+                .threads = json.value("threads", threads),
+                .pinned_seconds = json.value("pinned_seconds", 0.0),
+                .triad_bandwidth = json.value("triad_bandwidth", 0.0),
+                .profile = {{}, json.value("transferred_bytes", 0.0)}};
+  for (const Json& k : json.value("kernels", Json::array()))
+    result.profile.kernels.push_back({k.at("name"), k.at("launches"), k.at("seconds"), k.at("bytes")});
   if (result.seconds.median <= 0) throw InputError(fmt::format("the median time of {} is not positive", result.module));
   return result;
 }
@@ -39,6 +45,13 @@ Result read_result(const Json& json) {
 Spread Spread::of(std::vector<double> samples) {
   std::sort(samples.begin(), samples.end());
   return {(samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2, samples.front(), samples.back()};
+}
+
+void Results::append(const Results& more) {
+  const int most = std::max(machine.threads, more.machine.threads);
+  build = more.build, machine = more.machine;
+  machine.threads = most;
+  results.insert(results.end(), more.results.begin(), more.results.end());
 }
 
 std::string to_json(const Results& results) {
@@ -51,6 +64,9 @@ std::string to_json(const Results& results) {
       {"machine", {{"device", machine.device}, {"threads", machine.threads}, {"ranks", machine.ranks}}},
       {"results", Json::array()}};
   for (const Result& r : results.results) {
+    Json kernels = Json::array();
+    for (const Kernel& k : r.profile.kernels)
+      kernels.push_back({{"name", k.name}, {"launches", k.launches}, {"seconds", k.seconds}, {"bytes", k.bytes}});
     json["results"].push_back(
         {{"module", r.module},
          {"variant", r.variant},
@@ -63,9 +79,29 @@ std::string to_json(const Results& results) {
          {"transfer_seconds", r.transfer_seconds},
          {"verified", r.verified},
          {"iterations", r.iterations},
-         {"residual", r.residual}});
+         {"residual", r.residual},
+         {"threads", r.threads},
+         {"pinned_seconds", r.pinned_seconds},
+         {"triad_bandwidth", r.triad_bandwidth},
+         {"transferred_bytes", r.profile.transferred_bytes},
+         {"kernels", kernels}});
   }
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Results from_json(const std::string& text) {
+  const Json json = Json::parse(text);
+  if (json.at("format") != results_format) {
+    throw InputError(
+        fmt::format("it has format {}, but this grapes reads format {}", json.at("format").dump(), results_format));
+  }
+  const Json &build = json.at("build"), &machine = json.at("machine");
+  Results results{
+      {build.at("backend"), build.value("kokkos", ""), build.value("compiler", ""), build.value("flags", "")},
+      {machine.at("device"), machine.at("threads"), machine.value("ranks", 1)}};
+  for (const Json& result : json.at("results")) results.results.push_back(read_result(result, results.machine.threads));
+  if (results.results.empty()) throw InputError("it holds no timings");
+  return results;
 }
 
 Results read_results(const std::string& path) {
@@ -73,18 +109,7 @@ Results read_results(const std::string& path) {
   std::ifstream file(path);
   if (!file) throw InputError(fmt::format("{}: cannot be opened: {}", path, std::strerror(errno)));
   try {
-    const Json json = Json::parse(file);
-    if (json.at("format") != results_format) {
-      throw InputError(
-          fmt::format("it has format {}, but this grapes reads format {}", json.at("format").dump(), results_format));
-    }
-    const Json &build = json.at("build"), &machine = json.at("machine");
-    Results results{
-        {build.at("backend"), build.value("kokkos", ""), build.value("compiler", ""), build.value("flags", "")},
-        {machine.at("device"), machine.at("threads"), machine.value("ranks", 1)}};
-    for (const Json& result : json.at("results")) results.results.push_back(read_result(result));
-    if (results.results.empty()) throw InputError("it holds no timings");
-    return results;
+    return from_json({std::istreambuf_iterator<char>(file), {}});
   } catch (const std::exception& error) {
     throw InputError(fmt::format("{}: cannot be used as a results file: {}", path, error.what()));
   }

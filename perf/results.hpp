@@ -27,6 +27,18 @@ struct Spread {
   static Spread of(std::vector<double> samples);
 };
 
+/// The launches of one name in a call.
+struct Kernel {
+  std::string name;
+  int launches = 0;
+  double seconds = 0, bytes = 0;
+};
+
+struct Profile {
+  std::vector<Kernel> kernels;
+  double transferred_bytes = 0;  ///< between the host and the device
+};
+
 struct Result {
   std::string module, variant = "tuned", precision;
   Extent grid;
@@ -37,15 +49,28 @@ struct Result {
   bool verified = false;
   int iterations = 0;
   double residual = 0;
+  int threads = 1;
+  double pinned_seconds = 0;   ///< a call with its copies, which are pinned and overlapped; 0 if not measured
+  double triad_bandwidth = 0;  ///< bytes a second, on these threads
+  Profile profile;
+
+  /// The `direct` variant's time includes its transfers.
+  [[nodiscard]] double seconds_without_transfers() const {
+    return seconds.median - (variant == "direct" ? transfer_seconds : 0);
+  }
 };
 
 struct Results {
   Build build;
   Machine machine;
   std::vector<Result> results;
+
+  /// Adds results of the same build and machine, whose `threads` becomes the larger count.
+  void append(const Results& more);
 };
 
 std::string to_json(const Results& results);
+Results from_json(const std::string& text);
 
 /// Throws InputError, naming the file and the cause.
 Results read_results(const std::string& path);

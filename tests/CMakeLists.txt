@@ -6,17 +6,17 @@ add_library(grapes_kernel_tests OBJECT core/fast_math_test.cpp core/field_test.c
 target_link_libraries(grapes_kernel_tests PRIVATE grapes::core grapes_commands GTest::gtest)
 
 add_executable(grapes_tests main.cpp support.cpp helmholtz/helmholtz_test.cpp io/files_test.cpp
-               microphysics/wsm6_test.cpp miniapp/commands_test.cpp miniapp/model_test.cpp perf/report_test.cpp
+               microphysics/wsm6_test.cpp miniapp/commands_test.cpp miniapp/ladder_test.cpp miniapp/model_test.cpp perf/report_test.cpp
                radiation/rrtm_test.cpp)
 target_link_libraries(grapes_tests PRIVATE grapes_kernel_tests grapes_commands GTest::gtest)
 target_compile_definitions(grapes_tests PRIVATE GRAPES_TEST_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}")
 add_dependencies(grapes_tests grapes)
 
-foreach(suite Core Helmholtz Microphysics Radiation Files Report Model Commands)
+foreach(suite Core Helmholtz StoredCoefficients Microphysics Radiation Files Report Model Commands Ladder)
   add_test(NAME ${suite} COMMAND grapes_tests --gtest_filter=${suite}*)
 endforeach()
 if(GRAPES_BACKEND STREQUAL OpenMP)
-  add_test(NAME ThreeThreads COMMAND grapes_tests --gtest_filter=Core*:Microphysics*:Radiation*:Model*)
+  add_test(NAME ThreeThreads COMMAND grapes_tests --gtest_filter=Core*:Helmholtz.Repeats*:Microphysics*:Radiation*:Model*)
   set_tests_properties(ThreeThreads PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive")
 endif()
 

@@ -1,9 +1,9 @@
-add_library(grapes_trial STATIC trial.cpp)
+add_library(grapes_trial STATIC hosted.cpp trial.cpp problems.cpp)
 target_include_directories(grapes_trial PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(grapes_trial PRIVATE grapes::helmholtz grapes::microphysics grapes::radiation)
 
 add_library(grapes_verification STATIC five_equations.cpp helmholtz_reference.cpp microphysics_reference.cpp
-            problems.cpp radiation_reference.cpp reference.cpp sampling.cpp stored_system.cpp)
+            radiation_reference.cpp reference.cpp sampling.cpp stored_system.cpp)
 add_library(grapes::verification ALIAS grapes_verification)
 target_link_libraries(grapes_verification PUBLIC grapes::io INTERFACE $<LINK_ONLY:grapes_trial>)
 

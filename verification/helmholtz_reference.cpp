@@ -70,8 +70,9 @@ HelmholtzProblem read_helmholtz(const io::Hdf5Reader& file, const std::string& g
   return problem;
 }
 
-Findings check_helmholtz(const io::Hdf5Reader& file, const std::string& group, Precision precision) {
+Findings check_helmholtz(const io::Hdf5Reader& file, const std::string& group, Precision precision, Variant variant) {
   HelmholtzProblem problem = read_helmholtz(file, group);
+  problem.options.variant = variant;
   const Extent cells = problem.cells();
   const Arrays out = read_variables(file, group + "/out", cells);
   const double assembly_tolerance = by_precision(precision, 2e-4, 1e-11),
@@ -92,7 +93,7 @@ Findings check_helmholtz(const io::Hdf5Reader& file, const std::string& group, P
                       file.number(group, "multigrid_iterations") + by_precision(precision, 4, 3)});
 
   // The file's own matrix, as a caller's. A wrong one has been reported, and might be refused.
-  if (worst(findings).passed()) {
+  if (variant == Variant::tuned && worst(findings).passed()) {
     EquationProblem system{problem.grid.periodic, {}, column_mass(problem), read_volume(file, group + "/rhs", cells)};
     for (int s = 0; s < helmholtz::stencil_points; ++s) {
       system.coefficients.push_back(
@@ -104,9 +105,9 @@ Findings check_helmholtz(const io::Hdf5Reader& file, const std::string& group, P
 
   const bool pole = std::count(problem.grid.dx_face.begin(), problem.grid.dx_face.end(), 0.0) > 0;
   for (const Method method : {Method::multigrid, Method::gcr_line, Method::gcr_ilu}) {
-    if (method == Method::gcr_line && pole) continue;
+    if ((method == Method::gcr_line && pole) || (method != Method::multigrid && variant != Variant::tuned)) continue;
     const std::string label(name_of(method));
-    problem.options = {method, by_precision(precision, 1e-7, 1e-12)};
+    problem.options.method = method, problem.options.tolerance = by_precision(precision, 1e-7, 1e-12);
     const auto trial = load(problem, precision);
     trial->call();
     const Arrays x = trial->results();

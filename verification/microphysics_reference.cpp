@@ -127,8 +127,10 @@ MicrophysicsProblem read_microphysics(const io::Hdf5Reader& file, const std::str
   return problem;
 }
 
-Findings check_microphysics(const io::Hdf5Reader& file, const std::string& group, Precision precision) {
+Findings check_microphysics(const io::Hdf5Reader& file, const std::string& group, Precision precision,
+                            Variant variant) {
   MicrophysicsProblem problem = read_microphysics(file, group);
+  problem.options.variant = variant;
   const Extent cells = problem.cells();
   const int calls = static_cast<int>(file.number(group, "ncalls", {1, 1e6}));
   const double tolerance = by_precision(precision, 5e-3, 1e-8);

@@ -15,4 +15,17 @@ Arrays pick_columns(const Arrays& arrays, int nx, int ny, const std::function<st
   return picked;
 }
 
+Arrays join_rows(const std::vector<Arrays>& parts) {
+  Arrays whole;
+  for (const auto& [name, first] : parts.front()) {
+    std::vector<std::pair<const Array*, int>> rows;
+    for (const Arrays& part : parts) {
+      for (int j = 0; j < part.at(name).extent.ny; ++j) rows.emplace_back(&part.at(name), j);
+    }
+    whole[name] = tabulate({first.extent.nx, static_cast<int>(rows.size()), first.extent.nz},
+                           [&](int i, int j, int k) { return (*rows[j].first)(i, rows[j].second, k); });
+  }
+  return whole;
+}
+
 }  // namespace grapes::verification

@@ -21,6 +21,8 @@ struct MicrophysicsProblem {
   microphysics::Options options;
 
   [[nodiscard]] Extent cells() const { return in.at("t").extent; }
+  /// The same call on other columns.
+  [[nodiscard]] MicrophysicsProblem with(Arrays columns) const { return {std::move(columns), dt, options}; }
 };
 
 struct RadiationProblem {
@@ -30,6 +32,7 @@ struct RadiationProblem {
   bool spectra = false;  ///< also give the results for each g-point
 
   [[nodiscard]] Extent cells() const { return in.at("p_lay").extent; }
+  [[nodiscard]] RadiationProblem with(Arrays columns) const { return {std::move(columns), uniform, options}; }
 };
 
 struct HelmholtzProblem {
@@ -55,5 +58,8 @@ struct EquationProblem {
 
 /// `nx` by `ny` columns, of which number n, counted i first, is column `source(n)` of `arrays`.
 Arrays pick_columns(const Arrays& arrays, int nx, int ny, const std::function<std::int64_t(std::int64_t)>& source);
+
+/// The rows of all `parts`, from south to north.
+Arrays join_rows(const std::vector<Arrays>& parts);
 
 }  // namespace grapes::verification

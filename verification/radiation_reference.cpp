@@ -111,8 +111,9 @@ RadiationProblem read_radiation(const io::Hdf5Reader& file, const std::string& g
   return problem;
 }
 
-Findings check_radiation(const io::Hdf5Reader& file, const std::string& group, Precision precision) {
+Findings check_radiation(const io::Hdf5Reader& file, const std::string& group, Precision precision, Variant variant) {
   RadiationProblem problem = read_radiation(file, group);
+  problem.options.variant = variant;
   // The totals come from the code that a model runs, and the spectra from its recording twin.
   const Arrays maximum_random = solve(problem, precision);
   problem.options.overlap = radiation::Overlap::random;

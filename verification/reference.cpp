@@ -23,10 +23,10 @@ std::vector<Group> reference_groups(const io::Hdf5Reader& file) {
   return groups;
 }
 
-Findings check(const io::Hdf5Reader& file, const Group& group, Precision precision) {
+Findings check(const io::Hdf5Reader& file, const Group& group, Precision precision, Variant variant) {
   constexpr std::array checks = {check_helmholtz, check_microphysics, check_radiation};
   try {
-    return checks[static_cast<int>(group.module)](file, group.name, precision);
+    return checks[static_cast<int>(group.module)](file, group.name, precision, variant);
   } catch (const NumericalError& error) {
     return {{error.what(), NAN, 0}};
   } catch (const InputError& error) {

@@ -21,15 +21,15 @@ struct Group {
 /// Every group that holds a case, recognised by its contents. Throws InputError if there is none.
 std::vector<Group> reference_groups(const io::Hdf5Reader& file);
 
-Findings check(const io::Hdf5Reader& file, const Group& group, Precision precision);
+Findings check(const io::Hdf5Reader& file, const Group& group, Precision precision, Variant variant = Variant::tuned);
 
 HelmholtzProblem read_helmholtz(const io::Hdf5Reader& file, const std::string& group);
 MicrophysicsProblem read_microphysics(const io::Hdf5Reader& file, const std::string& group);
 RadiationProblem read_radiation(const io::Hdf5Reader& file, const std::string& group);
 
-Findings check_helmholtz(const io::Hdf5Reader& file, const std::string& group, Precision precision);
-Findings check_microphysics(const io::Hdf5Reader& file, const std::string& group, Precision precision);
-Findings check_radiation(const io::Hdf5Reader& file, const std::string& group, Precision precision);
+Findings check_helmholtz(const io::Hdf5Reader& file, const std::string& group, Precision precision, Variant variant);
+Findings check_microphysics(const io::Hdf5Reader& file, const std::string& group, Precision precision, Variant variant);
+Findings check_radiation(const io::Hdf5Reader& file, const std::string& group, Precision precision, Variant variant);
 
 /// The reference file for `module` that is installed with the program.
 std::string builtin_reference(Module module);

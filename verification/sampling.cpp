@@ -4,12 +4,6 @@
 #include <set>
 
 namespace grapes::verification {
-namespace {
-
-MicrophysicsProblem with_columns(const MicrophysicsProblem& p, Arrays in) { return {std::move(in), p.dt, p.options}; }
-RadiationProblem with_columns(const RadiationProblem& p, Arrays in) { return {std::move(in), p.uniform, p.options}; }
-
-}  // namespace
 
 template <class Problem>
 Findings rerun_columns(const Problem& problem, const Arrays& results, Precision precision) {
@@ -24,7 +18,7 @@ Findings rerun_columns(const Problem& problem, const Arrays& results, Precision 
     const auto only = [&](const Arrays& arrays) {
       return pick_columns(arrays, 1, 1, [&](std::int64_t) { return column; });
     };
-    const Arrays alone = solve(with_columns(problem, only(problem.in)), precision);
+    const Arrays alone = solve(problem.with(only(problem.in)), precision);
     for (const auto& [name, array] : only(results))
       errors[name] = worse(errors[name], relative_difference(array, alone.at(name)));
   }

@@ -8,6 +8,7 @@
 #include "helmholtz/helmholtz.hpp"
 #include "microphysics/wsm6.hpp"
 #include "radiation/rrtm.hpp"
+#include "verification/link.hpp"
 
 namespace grapes::verification {
 namespace {
@@ -46,17 +47,8 @@ class FieldSet {
     for (const auto& [name, field] : fields_) copy(field, other[name]);
   }
 
-  /// From or to pageable memory, as a host that knows nothing of the device would have it.
-  [[nodiscard]] double transfer_seconds(bool to_device) const {
-    double seconds = 0;
-    if constexpr (on_gpu) {
-      for (const auto& entry : fields_) {
-        const Buffer<Real> device = entry.second.view();
-        const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), device);
-        seconds += timed([&] { to_device ? Kokkos::deep_copy(device, host) : Kokkos::deep_copy(host, device); });
-      }
-    }
-    return seconds;
+  void pack(Cargo& cargo, bool in, bool out) const {
+    for (const auto& entry : fields_) cargo.add(entry.second, in, out);
   }
 
  private:
@@ -69,7 +61,13 @@ template <class Real>
 class Microphysics final : public MicrophysicsTrial {
  public:
   explicit Microphysics(const MicrophysicsProblem& problem)
-      : cells_(problem.cells()), dt_(problem.dt), initial_(cells_), state_(cells_), air_(cells_), fallen_(cells_) {
+      : MicrophysicsTrial(problem.options.variant),
+        cells_(problem.cells()),
+        dt_(problem.dt),
+        initial_(cells_),
+        state_(cells_),
+        air_(cells_),
+        fallen_(cells_) {
     for (const char* name : {"t", "qv", "qc", "qi", "qr", "qs", "qg"}) {
       upload(problem.in.at(name), initial_.add(name, cells_));
       state_.add(name, cells_);
@@ -80,14 +78,14 @@ class Microphysics final : public MicrophysicsTrial {
     setup_seconds_ = timed([&] { scheme_.emplace(cells_, problem.options); });
   }
 
-  void restore() override { initial_.copy_to(state_); }
+  void reset() override { initial_.copy_to(state_); }
 
-  void call() override {
+  void compute() override {
     scheme_->step(state(), air(), dt_,
                   {fallen_["precip"], fallen_["snow"], fallen_["graupel"], fallen_["frozen_fraction"]});
   }
 
-  [[nodiscard]] Arrays results() const override {
+  [[nodiscard]] Arrays download() const override {
     Arrays all = state_.download();
     all.merge(fallen_.download());
     return all;
@@ -101,9 +99,10 @@ class Microphysics final : public MicrophysicsTrial {
     return out.download();
   }
 
-  [[nodiscard]] double transfer_seconds() const override {
-    return state_.transfer_seconds(true) + air_.transfer_seconds(true) + state_.transfer_seconds(false) +
-           fallen_.transfer_seconds(false);
+  [[nodiscard]] Cargo cargo() const override {
+    Cargo cargo;
+    state_.pack(cargo, true, true), air_.pack(cargo, true, false), fallen_.pack(cargo, false, true);
+    return cargo;
   }
 
  private:
@@ -121,7 +120,8 @@ class Microphysics final : public MicrophysicsTrial {
 template <class Real>
 class Radiation final : public Trial {
  public:
-  explicit Radiation(const RadiationProblem& problem) : in_(problem.cells(), problem.in), out_(problem.cells()) {
+  explicit Radiation(const RadiationProblem& problem)
+      : Trial(problem.options.variant), in_(problem.cells(), problem.in), out_(problem.cells()) {
     const Extent cells = problem.cells();
     const auto gas = [&](const char* name) {
       return radiation::Gas<Real>{static_cast<Real>(problem.uniform.count(name) > 0 ? problem.uniform.at(name) : 0),
@@ -140,9 +140,9 @@ class Radiation final : public Trial {
     setup_seconds_ = timed([&] { scheme_.emplace(cells, problem.options); });
   }
 
-  void call() override { scheme_->run(inputs_, outputs_); }
+  void compute() override { scheme_->run(inputs_, outputs_); }
 
-  [[nodiscard]] Arrays results() const override {
+  [[nodiscard]] Arrays download() const override {
     Arrays all = out_.download();
     if (outputs_.spectra.values.size() == 0) return all;
     const auto spectra = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), outputs_.spectra.values);
@@ -155,8 +155,10 @@ class Radiation final : public Trial {
     return all;
   }
 
-  [[nodiscard]] double transfer_seconds() const override {
-    return in_.transfer_seconds(true) + out_.transfer_seconds(false);
+  [[nodiscard]] Cargo cargo() const override {
+    Cargo cargo;
+    in_.pack(cargo, true, false), out_.pack(cargo, false, true);
+    return cargo;
   }
 
  private:
@@ -170,7 +172,11 @@ template <class Real>
 class Helmholtz final : public HelmholtzTrial {
  public:
   explicit Helmholtz(const HelmholtzProblem& problem)
-      : cells_(problem.cells()), dt_(problem.dt), r_(cells_, problem.in), x_(cells_) {
+      : HelmholtzTrial(problem.options.variant),
+        cells_(problem.cells()),
+        dt_(problem.dt),
+        r_(cells_, problem.in),
+        x_(cells_) {
     for (const auto& [name, array] : problem.in) x_.add(name, array.extent);
     const Layout volume = Layout::volume(cells_);
     const helmholtz::Setup setup{problem.grid,
@@ -183,14 +189,16 @@ class Helmholtz final : public HelmholtzTrial {
     setup_seconds_ = timed([&] { solver_.emplace(setup, problem.options); });
   }
 
-  void call() override { convergence_ = solver_->solve(variables(r_), variables(x_)); }
-  [[nodiscard]] Arrays results() const override { return x_.download(); }
-  [[nodiscard]] double transfer_seconds() const override {
-    return r_.transfer_seconds(true) + x_.transfer_seconds(false);
+  void compute() override { convergence_ = solver_->solve(variables(r_), variables(x_)); }
+  [[nodiscard]] Arrays download() const override { return x_.download(); }
+  [[nodiscard]] Cargo cargo() const override {
+    Cargo cargo;
+    r_.pack(cargo, true, false), x_.pack(cargo, false, true);
+    return cargo;
   }
   [[nodiscard]] helmholtz::Convergence convergence() const override { return convergence_; }
   [[nodiscard]] double true_residual() const override { return solver_->true_residual(variables(x_)); }
-  [[nodiscard]] Array right_hand_side() const override { return download(solver_->right_hand_side()); }
+  [[nodiscard]] Array right_hand_side() const override { return grapes::download(solver_->right_hand_side()); }
   [[nodiscard]] Array coefficients(int s) const override { return solver_->coefficients(s); }
 
   Arrays tendency(const Arrays& x) override {
@@ -203,7 +211,7 @@ class Helmholtz final : public HelmholtzTrial {
     const FieldSet<Real> state(cells_, x);
     for (int step = 0; step < steps; ++step) {
       solver_->tendency(variables(state), dt_, variables(r_));
-      call();
+      compute();
       helmholtz::add(variables(x_), variables(state));
     }
     return state.download();
@@ -224,7 +232,8 @@ class Helmholtz final : public HelmholtzTrial {
 template <class Real>
 class Equation final : public SolverTrial {
  public:
-  explicit Equation(const EquationProblem& problem) : b_(problem.cells(), {{"b", problem.b}}), x_(problem.cells()) {
+  explicit Equation(const EquationProblem& problem)
+      : SolverTrial(problem.options.variant), b_(problem.cells(), {{"b", problem.b}}), x_(problem.cells()) {
     const Extent cells = problem.cells();
     x_.add("pi", cells);
     helmholtz::Coefficients matrix{
@@ -235,10 +244,12 @@ class Equation final : public SolverTrial {
     setup_seconds_ = timed([&] { solver_.emplace(matrix, problem.options); });
   }
 
-  void call() override { convergence_ = solver_->solve(b_["b"], x_["pi"]); }
-  [[nodiscard]] Arrays results() const override { return x_.download(); }
-  [[nodiscard]] double transfer_seconds() const override {
-    return b_.transfer_seconds(true) + x_.transfer_seconds(false);
+  void compute() override { convergence_ = solver_->solve(b_["b"], x_["pi"]); }
+  [[nodiscard]] Arrays download() const override { return x_.download(); }
+  [[nodiscard]] Cargo cargo() const override {
+    Cargo cargo;
+    b_.pack(cargo, true, false), x_.pack(cargo, false, true);
+    return cargo;
   }
   [[nodiscard]] helmholtz::Convergence convergence() const override { return convergence_; }
   [[nodiscard]] double true_residual() const override { return solver_->true_residual(x_["pi"]); }

@@ -9,28 +9,46 @@
 
 namespace grapes::verification {
 
+struct Cargo;
+
 class Trial {
  public:
-  virtual ~Trial() = default;
+  explicit Trial(Variant variant);
+  virtual ~Trial();
 
   /// Undoes what calls have changed in the inputs.
-  virtual void restore() {}
-  virtual void call() = 0;
-  [[nodiscard]] virtual Arrays results() const = 0;
+  void restore();
+  /// The `direct` variant sends the inputs before it, and fetches the outputs after.
+  void call();
+  [[nodiscard]] Arrays results() const;
 
   /// The time to construct the module, with its inputs already on the device.
   [[nodiscard]] double setup_seconds() const { return setup_seconds_; }
 
-  /// Measures what a host would pay on top of a call to send its inputs and fetch its outputs; 0 on a CPU.
-  [[nodiscard]] virtual double transfer_seconds() const = 0;
+  /// What the copies of a call take with pageable memory, whether or not `call` makes them; 0 on a CPU.
+  [[nodiscard]] double transfer_seconds() const;
+
+  /// The fields that a host would copy.
+  [[nodiscard]] virtual Cargo cargo() const = 0;
 
  protected:
+  virtual void reset() {}
+  virtual void compute() = 0;
+  [[nodiscard]] virtual Arrays download() const = 0;
+
   double setup_seconds_ = 0;
+
+ private:
+  struct Host;
+  bool copies_;
+  std::unique_ptr<Host> host_;
+  double copy_seconds_ = 0;
 };
 
 /// Results: t qv qc qi qr qs qg, and precip snow graupel frozen_fraction of the last call.
 class MicrophysicsTrial : public Trial {
  public:
+  using Trial::Trial;
   /// re_cloud re_ice re_snow dbz of the present state.
   [[nodiscard]] virtual Arrays diagnostics() const = 0;
 };
@@ -38,6 +56,7 @@ class MicrophysicsTrial : public Trial {
 /// Results: pi.
 class SolverTrial : public Trial {
  public:
+  using Trial::Trial;
   [[nodiscard]] virtual helmholtz::Convergence convergence() const = 0;
   [[nodiscard]] virtual double true_residual() const = 0;
 };
@@ -45,6 +64,7 @@ class SolverTrial : public Trial {
 /// Results: u v w theta pi.
 class HelmholtzTrial : public SolverTrial {
  public:
+  using SolverTrial::SolverTrial;
   [[nodiscard]] virtual Array right_hand_side() const = 0;
   [[nodiscard]] virtual Array coefficients(int s) const = 0;
   /// Lx

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "core/array.hpp"
 #include "core/backend.hpp"
+#include "core/label.hpp"
 
 namespace grapes {
 
@@ -28,17 +28,18 @@ inline constexpr int stencil_blocks = sizeof(Real) == 4 ? 4 : 2;
 /// Runs `kernel(a, b, c)` over a box, with `a` fastest. On a GPU a block is `width` by 128/`width` threads, and the
 /// compiler keeps registers low enough for `Blocks` of them to share a multiprocessor.
 template <int Blocks = 8, class Kernel>
-void launch(const char* label, Extent box, const Kernel& kernel, int width = block_size) {
+void launch(const Label& label, Extent box, const Kernel& kernel, int width = block_size) {
   using Order = Kokkos::Rank<3, Kokkos::Iterate::Left, Kokkos::Iterate::Left>;
   using Policy = Kokkos::MDRangePolicy<Device, Order, Kokkos::IndexType<int>, Kokkos::LaunchBounds<block_size, Blocks>>;
   const Policy policy({0, 0, 0}, {box.nx, box.ny, box.nz}, {on_gpu ? width : 1, on_gpu ? block_size / width : 1, 1});
-  Kokkos::parallel_for(label, light_weight(policy), kernel);
+  const Launching launching(label, box);
+  Kokkos::parallel_for(label.name, light_weight(policy), kernel);
 }
 
 /// Runs `kernel(task, worker)` on a CPU for tasks of uneven cost. Threads that run at one time have different
 /// `worker` numbers, all below `workers()`, with which they find their scratch.
 template <class Kernel>
-void for_each_task(const char* label, int tasks, int chunk, const Kernel& kernel) {
+void for_each_task(const Label& label, int tasks, int chunk, const Kernel& kernel) {
   const Kokkos::Experimental::UniqueToken<Host> token;
   const auto run = [&](int task) GRAPES_FLATTEN {
     [[maybe_unused]] const FlushSubnormals flush;
@@ -47,7 +48,8 @@ void for_each_task(const char* label, int tasks, int chunk, const Kernel& kernel
     token.release(worker);
   };
   using Policy = Kokkos::RangePolicy<Host, Kokkos::Schedule<Kokkos::Dynamic>>;
-  Kokkos::parallel_for(label, Policy(0, tasks, Kokkos::ChunkSize(chunk)), run);
+  const Launching launching(label, {tasks, 1, 1});
+  Kokkos::parallel_for(label.name, Policy(0, tasks, Kokkos::ChunkSize(chunk)), run);
 }
 
 inline int workers() { return Kokkos::Experimental::UniqueToken<Host>().size(); }
@@ -206,30 +208,33 @@ inline int block_width(Extent extent) { return extent.ny >= 4 ? 32 : block_size;
 
 /// Runs `kernel(strip)` over the columns of `extent`.
 template <int Blocks = 8, class Kernel>
-void for_each_strip(const char* label, Extent extent, const Kernel& kernel) {
+void for_each_strip(const Label& label, Extent extent, const Kernel& kernel) {
   const Strips strips(extent);
-  launch<Blocks>(label, {strips.per_row, extent.ny, 1}, detail::OverStrips<Kernel>{kernel, strips},
+  const Extent box{strips.per_row, extent.ny, 1};
+  launch<Blocks>(label.spread(extent, box), box, detail::OverStrips<Kernel>{kernel, strips},
                  detail::block_width(extent));
 }
 
 /// Runs `kernel(i, j, k)` over `extent`. The calls must not depend on each other.
 template <int Blocks = 8, class Kernel>
-void for_each_cell(const char* label, Extent extent, const Kernel& kernel) {
+void for_each_cell(const Label& label, Extent extent, const Kernel& kernel) {
   constexpr std::int64_t threads_to_fill_a_gpu = 1'000'000;
   const int parts = on_gpu ? std::min(divide_up(threads_to_fill_a_gpu, extent.columns()), extent.nz) : 1;
   const int run = divide_up(extent.nz, parts);
   const Strips strips(extent);
-  launch<Blocks>(label, {strips.per_row, extent.ny, divide_up(extent.nz, run)},
-                 detail::OverCells<Kernel>{kernel, strips, extent.nz, run}, detail::block_width(extent));
+  const Extent box{strips.per_row, extent.ny, divide_up(extent.nz, run)};
+  launch<Blocks>(label.spread(extent, box), box, detail::OverCells<Kernel>{kernel, strips, extent.nz, run},
+                 detail::block_width(extent));
 }
 
 /// Runs `kernel.store(i, j, k, kernel.load(i, j, k))` over `extent`. A GPU thread loads `Batch` levels before it stores
 /// any: a kernel that reads only a few values for each cell needs that to keep the memory busy.
 template <int Batch = 5, int Blocks = 8, class Kernel>
-void stream_cells(const char* label, Extent extent, const Kernel& kernel) {
+void stream_cells(const Label& label, Extent extent, const Kernel& kernel) {
   const Strips strips(extent);
-  launch<Blocks>(label, {strips.per_row, extent.ny, on_gpu ? divide_up(extent.nz, Batch) : 1},
-                 detail::OverBatches<Batch, Kernel>{kernel, strips, extent.nz}, detail::block_width(extent));
+  const Extent box{strips.per_row, extent.ny, on_gpu ? divide_up(extent.nz, Batch) : 1};
+  launch<Blocks>(label.spread(extent, box), box, detail::OverBatches<Batch, Kernel>{kernel, strips, extent.nz},
+                 detail::block_width(extent));
 }
 
 }  // namespace grapes

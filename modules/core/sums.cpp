@@ -20,6 +20,7 @@ Sums::Sums(const std::string& label, Extent extent, int count)
 
 Sums::Totals Sums::totals(int count) const {
   Totals result{};
+  const Launching launching({"core::sum", sizeof(double) * count}, {shares_.extent_int(0), 1, 1});
   Kokkos::parallel_reduce("core::sum", Kokkos::RangePolicy<Device>(0, shares_.extent_int(0)), AddShares{count, shares_},
                           Kokkos::View<double*, Kokkos::HostSpace>(result.data(), count));
   fence();

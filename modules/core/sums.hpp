@@ -29,7 +29,7 @@ class Sums {
 
 /// The sum of `term(i, j, k)` over `cells`. The host waits for the device here.
 template <class Term>
-double sum_over(const char* label, Extent cells, const Sums& sums, const Term& term) {
+double sum_over(const Label& label, Extent cells, const Sums& sums, const Term& term) {
   for_each_strip(
       label, cells, KOKKOS_LAMBDA(const Strip& strip) {
         double total = 0;

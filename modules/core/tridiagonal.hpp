@@ -15,8 +15,6 @@ struct TridiagonalRow {
   T d, a, s;
 };
 
-namespace detail {
-
 /// Elimination with pivots that involve no subtraction, so that d survives in float beside an a that is 1e6 times it.
 template <class T>
 struct Thomas {
@@ -35,6 +33,8 @@ struct Thomas {
 
   static GRAPES_INLINE T down(const Reduced& row, T above) { return row.value + row.factor * above; }
 };
+
+namespace detail {
 
 using Team = Kokkos::TeamPolicy<Device>::member_type;
 
@@ -154,8 +154,9 @@ void launch_teams(const char* label, int teams, int threads, int lanes, const Sw
 /// `kernel.row(i, j, k)` gives a TridiagonalRow, and may be called twice for a cell; `kernel.store(i, j, k, x)` takes
 /// the solution.
 template <class Kernel>
-void solve_columns(const char* label, Extent cells, const Kernel& kernel) {
+void solve_columns(const Label& label, Extent cells, const Kernel& kernel) {
   using T = decltype(kernel.row(0, 0, 0).d);
+  const Launching launching(label, cells);
   if constexpr (on_gpu) {
     using Sweep = detail::SweepTiles<T, Kernel>;
     constexpr int most_scratch = 40'000;  // every backend gives a team 48 kB, and keeps some of that for itself
@@ -163,10 +164,10 @@ void solve_columns(const char* label, Extent cells, const Kernel& kernel) {
     while (sweep.width > 1 && sweep.scratch_bytes() > most_scratch) sweep.width /= 2;
     sweep.per_row = divide_up(cells.nx, sweep.width);
     const int rounds = divide_up(sweep.batches, 2 * block_size / sweep.width);
-    detail::launch_teams(label, sweep.per_row * cells.ny, divide_up(sweep.batches, rounds), sweep.width, sweep);
+    detail::launch_teams(label.name, sweep.per_row * cells.ny, divide_up(sweep.batches, rounds), sweep.width, sweep);
   } else {
     const Strips strips(cells);
-    detail::launch_teams(label, strips.per_row * cells.ny, 1, 1,
+    detail::launch_teams(label.name, strips.per_row * cells.ny, 1, 1,
                          detail::SweepStrips<T, Kernel>{kernel, strips, cells.nz});
   }
 }

@@ -127,7 +127,8 @@ struct WeighWinds {
 
 template <class Real>
 void weigh_winds(const WeighWinds<Real>& kernel) {
-  for_each_strip<2 * stencil_blocks<Real>>("helmholtz::weigh_winds", all_faces(kernel.m.cells), kernel);
+  for_each_strip<2 * stencil_blocks<Real>>({"helmholtz::weigh_winds", 6 * sizeof(Real)}, all_faces(kernel.m.cells),
+                                           kernel);
   exchange_halo(kernel.weighted_u, kernel.m.periodic);
   exchange_halo(kernel.weighted_v, kernel.m.periodic);
 }
@@ -374,17 +375,17 @@ void Elimination<Real>::right_hand_side(const Variables<Real>& r, const Variable
                                         const Field<Real>& b) const {
   set_ground_gradient<Real>(a_, r.theta, ground_gradient_);
   weigh_winds<Real>({a_, r.u, r.v, ground_gradient_, a_.tau, weighted_u_, weighted_v_});
-  for_each_strip<2 * stencil_blocks<Real>>("helmholtz::predict_winds", a_.cells,
+  for_each_strip<2 * stencil_blocks<Real>>({"helmholtz::predict_winds", 6 * sizeof(Real)}, a_.cells,
                                            PredictWinds<Real>{a_, weighted_u_, weighted_v_, x.u, x.v});
   set_end_faces<Real>(a_, Given(r), x);
-  for_each_strip<stencil_blocks<Real> + 2>("helmholtz::right_hand_side", a_.cells,
+  for_each_strip<stencil_blocks<Real> + 2>({"helmholtz::right_hand_side", 10 * sizeof(Real)}, a_.cells,
                                            FormB<Real>{a_, Given(r), Given(x), b});
 }
 
 template <class Real>
 void Elimination<Real>::back_substitute(const Variables<Real>& r, const Variables<Real>& x) const {
   exchange_halo(x.pi, a_.periodic);
-  for_each_strip<stencil_blocks<Real>>("helmholtz::back_substitute", a_.cells,
+  for_each_strip<stencil_blocks<Real>>({"helmholtz::back_substitute", 14 * sizeof(Real)}, a_.cells,
                                        BackSubstitute<Real>{a_, Given(r), x.pi, x});
   exchange_halo(x.u, a_.periodic);
   exchange_halo(x.v, a_.periodic);
@@ -403,9 +404,9 @@ void Elimination<Real>::tendency(const Variables<Real>& x, Real factor, const Va
   set_ground_gradient<Real>(a_, x.theta, ground_gradient_);
   weigh_winds<Real>({a_, x.u, x.v, ground_gradient_, 0, weighted_u_, weighted_v_});
   for_each_strip<stencil_blocks<Real> + 1>(
-      "helmholtz::wind_tendency", all_faces(a_.cells),
+      {"helmholtz::wind_tendency", 7 * sizeof(Real)}, all_faces(a_.cells),
       WindTendency<Real>{a_, x.pi, ground_gradient_, weighted_u_, weighted_v_, factor, result.u, result.v});
-  for_each_strip<stencil_blocks<Real> + 1>("helmholtz::column_tendency", a_.cells,
+  for_each_strip<stencil_blocks<Real> + 1>({"helmholtz::column_tendency", 12 * sizeof(Real)}, a_.cells,
                                            ColumnTendency<Real>{a_, Given(x), factor, result});
   end_tendency<Real>(a_, Given(x), factor, result);
 }

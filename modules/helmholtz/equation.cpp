@@ -36,10 +36,11 @@ Equation<Real>::~Equation() = default;
 
 template <class Real>
 Convergence Equation<Real>::solve(const ConstField<Real>& b, const Field<Real>& pi) {
+  const Region region("helmholtz");
   const Workspace& w = *workspace_;
   require_extent("b", b.layout(), w.a.cells);
   require_extent("pi", pi.layout(), w.a.cells, 1);
-  stream_cells("helmholtz::scale_rows", w.a.cells, ScaleRows<Real>{w.a.inverse_sum, b, w.b});
+  stream_cells({"helmholtz::scale_rows", 3 * sizeof(Real)}, w.a.cells, ScaleRows<Real>{w.a.inverse_sum, b, w.b});
   return w.solver->solve(w.b, pi);
 }
 

@@ -1,6 +1,7 @@
 #include "helmholtz/helmholtz.hpp"
 
 #include "helmholtz/elimination.hpp"
+#include "helmholtz/ladder.hpp"
 #include "helmholtz/methods.hpp"
 
 namespace grapes::helmholtz {
@@ -55,7 +56,12 @@ struct Helmholtz<Real>::Workspace {
   Field<Real> b;
 
   Workspace(const Setup& setup, const Options& options)
-      : a(setup), elimination(a), solver(make_solver<Real>(a, options)), b("helmholtz::b", Layout::volume(a.cells)) {}
+      : a(setup),
+        elimination(a),
+        solver(options.method == Method::multigrid && options.variant != Variant::tuned
+                   ? make_untuned_solver(a, options)
+                   : make_solver<Real>(a, options)),
+        b("helmholtz::b", Layout::volume(a.cells)) {}
 };
 
 template <class Real>
@@ -67,6 +73,7 @@ Helmholtz<Real>::~Helmholtz() = default;
 
 template <class Real>
 Convergence Helmholtz<Real>::solve(const Variables<Real>& r, const Variables<Real>& x) {
+  const Region region("helmholtz");
   const Workspace& w = *workspace_;
   check_fields(r, x, w.a.cells);
   w.elimination.right_hand_side(r, x, w.b);

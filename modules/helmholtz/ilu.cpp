@@ -59,6 +59,7 @@ class Triangle {
 /// A Vector, indexed by cell.
 template <class Real>
 struct Packed {
+  static constexpr std::size_t bytes = sizeof(double);
   Vector values;
   Extent cells;
 

@@ -21,6 +21,7 @@ struct Conductances {
 /// the very numbers that O uses: the rounded operator is still a difference of fluxes.
 class Lines {
  public:
+  static constexpr std::size_t bytes = 8;  ///< for each cell
   Extent cells;
   Periodic periodic;
 
@@ -48,7 +49,8 @@ class Lines {
   [[nodiscard]] GRAPES_INLINE float z(int i, int j, int k) const { return second(column_(i, j, k)); }
 
   /// Ov at a cell.
-  [[nodiscard]] GRAPES_INLINE float neighbours(const ConstField<float>& v, int i, int j, int k) const {
+  template <class V>
+  [[nodiscard]] GRAPES_INLINE float neighbours(const V& v, int i, int j, int k) const {
     return x(i, j, k) * v.beside(-1, i, j, k) + east(i, j, k) * v.beside(1, i, j, k) + y(i, j, k) * v(i, j - 1, k) +
            y(i, j + 1, k) * v(i, j + 1, k);
   }

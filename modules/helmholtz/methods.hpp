@@ -7,10 +7,13 @@
 
 namespace grapes::helmholtz {
 
-template <class A, class Z>
+inline constexpr int multigrid_pairs = 4;  // it converges as fast with these as with ten
+
+template <class A, class Z, class Pi = ConstField<Z>>
 struct Product {
+  static constexpr std::size_t bytes = A::bytes + sizeof(Z);
   A a;
-  ConstField<Z> z;
+  Pi z;
 
   template <class Load, class Store>
   GRAPES_INLINE void operator()(const Strip& strip, const Load& load, const Store& store) const {
@@ -29,14 +32,8 @@ struct StencilSystem {
   }
 };
 
-template <class Real, class A>
-struct MultigridSystem : StencilSystem<A, float> {
-  Multigrid multigrid;
-
-  void precondition(const Field<Real>& r, double scale, const Field<float>& z) const {
-    multigrid.apply<Real>(r, static_cast<Real>(scale), z);
-  }
-};
+template <class A>
+struct MultigridSystem : StencilSystem<A, float>, Multigrid<TunedCycle> {};
 
 /// z = U⁻¹(`scale` m r)
 template <class Real>
@@ -57,19 +54,37 @@ struct LineSystem : StencilSystem<A, Real> {
   Lines lines;
 
   void precondition(const Field<Real>& r, double scale, const Field<Real>& z) const {
-    solve_columns("lines::solve", lines.cells, LineSolve<Real>{lines, r, static_cast<Real>(scale), z});
+    solve_columns({"lines::solve", Lines::bytes + 2 * sizeof(Real)}, lines.cells,
+                  LineSolve<Real>{lines, r, static_cast<Real>(scale), z});
   }
 };
 
+/// ‖b - Aπ‖/‖b‖
+template <class Real, class Operator>
+double true_residual(const Operator& a, const Field<Real>& b, const Field<Real>& pi) {
+  const Field<Real> r("gcr::true_residual", Layout::volume(a.cells));
+  const Sums sums("gcr::sums", a.cells, 1);
+  exchange_halo(pi, a.periodic);
+  for_each_strip<stencil_blocks<Real>>(
+      "gcr::true_residual", a.cells, KOKKOS_LAMBDA(const Strip& strip) {
+        a.apply(
+            pi, strip, [&](int i, int k) { return b(i, strip.j, k); },
+            [&](int i, int k, Real given, Real a_pi) { r(i, strip.j, k) = given - a_pi; });
+      });
+  const double r_squared = dot(r, r, sums);
+  return r_squared == 0 ? 0 : std::sqrt(r_squared / dot(b, b, sums));
+}
+
 template <class Real, class A>
 std::unique_ptr<Solver<Real>> make_solver(const A& a, const Options& options) {
-  if (!(options.tolerance > 0 && options.tolerance < 1) || options.max_iterations < 1) {
-    throw InputError("helmholtz: the tolerance must lie between 0 and 1, and the iteration limit be positive");
+  if (options.variant != Variant::tuned) {
+    throw InputError(
+        fmt::format("helmholtz: only the matrix-free multigrid solver has the variant {}", name_of(options.variant)));
   }
   if (options.method == Method::multigrid) {
-    using System = MultigridSystem<Real, A>;
-    constexpr int pairs = 4;  // it converges as fast with these as with ten
-    return std::make_unique<Gcr<Real, pairs, System>>(System{{a}, Multigrid(a.lines())}, a.cells, options);
+    using System = MultigridSystem<A>;
+    return std::make_unique<Gcr<Real, multigrid_pairs, System>>(System{{a}, Multigrid<TunedCycle>(a.lines())}, a.cells,
+                                                                options);
   }
   if (options.method == Method::gcr_line) {
     using System = LineSystem<Real, A>;

@@ -3,27 +3,121 @@
 
 #include <vector>
 
-#include "helmholtz/coarsening.hpp"
+#include "helmholtz/cycle_stages.hpp"
 
 namespace grapes::helmholtz {
 
+/// How the stages are launched for speed: halos in place of boundary tests, and no intermediate in memory.
+struct TunedCycle {
+  Periodic periodic;
+
+  explicit TunedCycle(const Lines& finest) : periodic(finest.periodic) {}
+
+  /// A field whose neighbours may be read.
+  [[nodiscard]] ConstField<float> shared(const Field<float>& field) const {
+    exchange_halo(field, periodic);
+    return field;
+  }
+
+  template <class Sweep>
+  void sweep(const Label& label, const Sweep& kernel) const {
+    solve_columns(label, kernel.lines.cells, kernel);
+  }
+
+  /// The form in which the restriction reads the residual.
+  template <class X>
+  [[nodiscard]] Residual<X> residual(const Residual<X>& formula, Label& /*restriction*/) const {
+    return formula;
+  }
+
+  template <int Batch, class Kernel>
+  void transfer(const Label& label, Extent cells, const Kernel& kernel) const {
+    stream_cells<Batch, Batch == 2 ? 8 : 10>(label, cells, kernel);
+  }
+
+  static constexpr bool prolongs_in_pairs = !on_gpu;
+};
+
+/// `Cycle` is TunedCycle, or one of those in ladder.cpp.
+template <class Cycle>
 class Multigrid {
  public:
-  explicit Multigrid(const Lines& finest);
+  explicit Multigrid(const Lines& finest) : cycle_(finest), maps_(plan_coarsening(finest)) {
+    const auto own = Field<float>::several<2>("multigrid::finest", Layout::volume(finest.cells));
+    levels_.push_back({finest, own[0], own[1], {}});
+    for (const Coarsening& map : maps_) {
+      const Lines lines = coarsen(levels_.back().lines, map);
+      const auto fields = Field<float>::several<3>("multigrid::coarse", Layout::volume(lines.cells));
+      levels_.push_back({lines, fields[0], fields[1], fields[2]});
+    }
+  }
 
   /// z = V(`scale` m r)
   template <class Real>
-  void apply(const ConstField<Real>& r, Real scale, const Field<float>& z) const;
+  void precondition(const Field<Real>& r, double scale, const Field<float>& z) const {
+    const Level& finest = levels_.front();
+    cycle_.sweep({"multigrid::first_sweep", Lines::bytes + sizeof(Real) + 8},
+                 FinestSweep<Real>{finest.lines, r, static_cast<Real>(scale), finest.rhs, finest.smoothed});
+    finish(0, z);
+  }
 
  private:
+  using Shared = decltype(std::declval<Cycle>().shared({}));
+
   struct Level {
     Lines lines;
     Field<float> rhs, smoothed, solution;  // the finest level's solution is the caller's
   };
 
   /// The rest of the cycle on level n, once it has been smoothed for the first time.
-  void finish(std::size_t n, const Field<float>& solution) const;
+  void finish(std::size_t n, const Field<float>& solution) const {
+    const Level& level = levels_[n];
+    if (n < maps_.size()) {
+      const Level& coarse = levels_[n + 1];
+      restrict_residual(n);
+      cycle_.sweep({"multigrid::coarse_first_sweep", Lines::bytes + 8},
+                   FirstSweep{coarse.lines, coarse.rhs, coarse.smoothed});
+      finish(n + 1, coarse.solution);
+      prolong(n);
+    }
+    cycle_.sweep({n == 0 ? "multigrid::second_sweep" : "multigrid::coarse_second_sweep", Lines::bytes + 12},
+                 SecondSweep<Shared>{level.lines, level.rhs, cycle_.shared(level.smoothed), solution});
+  }
 
+  /// The fine cells in a coarse one.
+  [[nodiscard]] double merged(std::size_t n) const {
+    return static_cast<double>(levels_[n].lines.cells.columns()) /
+           static_cast<double>(levels_[n + 1].lines.cells.columns());
+  }
+
+  void restrict_residual(std::size_t n) const {
+    const Level &fine = levels_[n], &coarse = levels_[n + 1];
+    const Extent cells = coarse.lines.cells;
+    Label label{n == 0 ? "multigrid::restrict" : "multigrid::coarse_restrict", 12};  // for each fine cell
+    const auto residual = cycle_.residual(Residual<Shared>{fine.lines, fine.rhs, cycle_.shared(fine.smoothed)}, label);
+    label.bytes = label.bytes * merged(n) + 4;
+    using Fine = std::decay_t<decltype(residual)>;
+    if (!maps_[n].pairs_in_x)
+      return cycle_.template transfer<2>(label, cells, Restrict<1, Fine>{residual, maps_[n].y, coarse.rhs});
+    const Restrict<2, Fine> pairs{residual, maps_[n].y, coarse.rhs};
+    cycle_.template transfer<2>(label, cells, pairs);
+    if (fine.lines.cells.nx % 2 == 1)
+      for_each_cell("multigrid::restrict_odd", {1, cells.ny, cells.nz}, RestrictOdd<Fine>{pairs});
+  }
+
+  void prolong(std::size_t n) const {
+    const Coarsening& map = maps_[n];
+    const Extent cells = levels_[n].lines.cells;
+    const Label label{n == 0 ? "multigrid::prolong" : "multigrid::coarse_prolong", 8 + 4 / merged(n)};
+    const Prolong<Shared> kernel{map.x, map.y, cycle_.shared(levels_[n + 1].solution), levels_[n].smoothed};
+    if constexpr (Cycle::prolongs_in_pairs) {
+      const Extent faces{map.x.coarse_cells + 1, cells.ny, cells.nz};
+      if (map.pairs_in_x) return for_each_cell(label.spread(cells, faces), faces, kernel);
+    }
+    cycle_.template transfer<5>(label, cells, kernel);
+  }
+
+  Cycle cycle_;
   std::vector<Coarsening> maps_;  // from each level but the last
   std::vector<Level> levels_;
 };

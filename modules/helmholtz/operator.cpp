@@ -1,5 +1,7 @@
 #include "helmholtz/operator.hpp"
 
+#include <fmt/format.h>
+
 #include "core/halo.hpp"
 #include "core/launch.hpp"
 
@@ -53,8 +55,8 @@ struct Impulse {
 };
 
 template <class Real>
-Array respond_to_impulse(const Operator<Real>& a, Offset offset) {
-  const Field<Real> coefficient("helmholtz::coefficient", Layout::volume(a.cells));
+Field<Real> respond_to_impulse(const Operator<Real>& a, Offset offset, const std::string& label) {
+  const Field<Real> coefficient(label, Layout::volume(a.cells));
   for_each_cell<stencil_blocks<Real>>(
       "helmholtz::coefficients", a.cells, KOKKOS_LAMBDA(int i, int j, int k) {
         const Column<Real> c = a.column(i, j);
@@ -62,7 +64,7 @@ Array respond_to_impulse(const Operator<Real>& a, Offset offset) {
         const auto layer = [&](int level) { return a.layer(c, a.patch(impulse, i, j, level)); };
         coefficient(i, j, k) = a(c, layer(k - 1), layer(k), layer(k + 1), a.inverse_mass(i, j, k), k);
       });
-  return download(coefficient);
+  return coefficient;
 }
 
 template <class Real>
@@ -86,8 +88,8 @@ Operator<Real>::Operator(const Setup& setup) : Metrics<Real>(setup) {
 }
 
 template <class Real>
-Array Operator<Real>::coefficients(int s) const {
-  return respond_to_impulse(*this, stencil_offset(s));
+Field<Real> Operator<Real>::coefficient_field(int s) const {
+  return respond_to_impulse(*this, stencil_offset(s), fmt::format("helmholtz::coefficient {}", s));
 }
 
 template <class Real>

@@ -12,6 +12,7 @@ namespace grapes::helmholtz {
 template <class Real>
 struct Operator : Metrics<Real> {
   using M = Metrics<Real>;
+  static constexpr std::size_t bytes = 4 * sizeof(Real);  ///< that A reads for each cell, besides π
 
   ConstField<Real> inverse_mass;  ///< 1/m
   ConstField<Real> e_u, e_v;      ///< square roots of the horizontal conductances; 0 on closed faces
@@ -94,7 +95,8 @@ struct Operator : Metrics<Real> {
   }
 
   /// The coefficient of stencil point s in every row.
-  [[nodiscard]] Array coefficients(int s) const;
+  [[nodiscard]] Field<Real> coefficient_field(int s) const;
+  [[nodiscard]] Array coefficients(int s) const { return download(coefficient_field(s)); }
 
   /// The preconditioners' form of A.
   [[nodiscard]] Lines lines() const;

@@ -4,6 +4,8 @@
 #include <array>
 #include <string_view>
 
+#include "core/variant.hpp"
+
 namespace grapes::helmholtz {
 
 /// The preconditioner of GCR.
@@ -20,6 +22,7 @@ struct Options {
   Method method = Method::multigrid;
   double tolerance = 1e-6;  ///< on ‖r‖/‖b‖
   int max_iterations = 2000;
+  Variant variant = Variant::tuned;  ///< the others are for `multigrid`, to be measured
 };
 
 struct Convergence {

@@ -26,17 +26,16 @@ constexpr int bad_sum = stencil_points, bad_column = stencil_points + 1, bad_mas
 
 template <class Real>
 struct Normalise {
-  using A = StoredOperator<Real>;
   Kokkos::Array<ConstField<double>, stencil_points> given;
   Kokkos::Array<Field<Real>, stencil_points> points;
   Field<Real> inverse_sum;
 
   GRAPES_INLINE void operator()(int i, int j, int k) const {
     double sum = given[+stencil_centre](i, j, k);
-    A::for_each_neighbour([&](int s, Offset) { sum += given[s](i, j, k); });
+    for_each_neighbour([&](int s, Offset) { sum += given[s](i, j, k); });
     const double inverse = 1 / sum;
     inverse_sum(i, j, k) = static_cast<Real>(inverse);
-    A::for_each_neighbour([&](int s, Offset) { points[s](i, j, k) = static_cast<Real>(inverse * given[s](i, j, k)); });
+    for_each_neighbour([&](int s, Offset) { points[s](i, j, k) = static_cast<Real>(inverse * given[s](i, j, k)); });
   }
 };
 
@@ -53,7 +52,7 @@ void check_values(const StoredOperator<Real>& a) {
           faults.raise({i, j, k, bad_column});
         }
         const auto outside = [](int n, int size, bool wraps) { return !wraps && (n < 0 || n >= size); };
-        a.for_each_neighbour([&](int s, Offset to) {
+        for_each_neighbour([&](int s, Offset to) {
           const bool leaves = outside(i + to.di, a.cells.nx, a.periodic.x) ||
                               outside(j + to.dj, a.cells.ny, a.periodic.y) || outside(k + to.dk, a.cells.nz, false);
           if (leaves && a.points[s](i, j, k) != 0) faults.raise({i, j, k, s});
@@ -91,7 +90,7 @@ ConstField<float> masses(const StoredOperator<Real>& a) {
 template <int Offset::*Direction, int Sign, class Real>
 GRAPES_INLINE float pull(const StoredOperator<Real>& a, const ConstField<float>& mass, int i, int j, int k) {
   Real sum = 0;
-  a.for_each_neighbour([&](int s, Offset to) {
+  for_each_neighbour([&](int s, Offset to) {
     if (to.*Direction == Sign) sum += a.points[s](i, j, k);
   });
   return -mass(i, j, k) * static_cast<float>(sum);

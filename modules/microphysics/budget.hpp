@@ -67,30 +67,56 @@ class Budget {
   typename V::Mask light_rain_, light_rain_and_snow_;
 };
 
+/// The humidities stay as they are after sedimentation until the saturation adjustment, although melting changes the
+/// temperature.
+template <class V>
+struct Humidities {
+  Humidity<V> water, ice;
+
+  /// Returns false, having set only `ice`, if every lane is clear and subsaturated.
+  GRAPES_INLINE bool find(const Cell<V>& cell, V p) {
+    const SaturationCurve<V> curve(cell.t, p);
+    ice = Humidity<V>::of(cell.qv, curve.over_ice());
+    if (all(cell.qc + cell.qi + cell.qr + cell.qs + cell.qg == 0 && ice.excess <= 0)) return false;
+    water = Humidity<V>::of(cell.qv, curve.over_water());
+    return true;
+  }
+};
+
+template <class V>
+GRAPES_INLINE void melt_and_freeze(Cell<V>& cell, const Environment<V>& air,
+                                   const Hydrometeors<typename V::Real>& species) {
+  const V fallen_rain = cell.qr;
+  melt_precipitation(cell, air, species);
+  freeze_and_thaw(cell, fallen_rain, air, species.rain);
+}
+
+template <class V>
+GRAPES_INLINE void apply_amounts(const Amounts<V>& amounts, Cell<V>& cell, const Heat<V>& heat) {
+  Budget<V> budget(amounts, cell);
+  budget.limit(cell);
+  budget.apply(cell, heat);
+}
+
+template <class V>
+GRAPES_INLINE void condense(Cell<V>& cell, const Environment<V>& air, bool rain_flush) {
+  adjust_to_saturation(cell, air);
+  cell.qc = where(cell.qc > tiny, cell.qc);
+  cell.qi = where(cell.qi > tiny, cell.qi);
+  if (rain_flush) cell.qr = where(cell.qr > tiny, cell.qr);
+}
+
 /// Everything that happens within a cell in one sub-step, after sedimentation. Returns false, having changed nothing,
 /// if every lane is clear and subsaturated.
 template <class V>
 GRAPES_INLINE bool update_cell(Cell<V>& cell, V rho, V p, const Heat<V>& heat, V h,
                                const Hydrometeors<typename V::Real>& species, bool rain_flush) {
-  // The humidities stay as they are here until the saturation adjustment, although melting changes the temperature.
-  const SaturationCurve<V> curve(cell.t, p);
-  const auto ice = Humidity<V>::of(cell.qv, curve.over_ice());
-  if (all(cell.qc + cell.qi + cell.qr + cell.qs + cell.qg == 0 && ice.excess <= 0)) return false;
-  const auto water = Humidity<V>::of(cell.qv, curve.over_water());
-
+  Humidities<V> humidity;
+  if (!humidity.find(cell, p)) return false;
   const Environment<V> air(rho, p, heat, h);
-  const V fallen_rain = cell.qr;
-  melt_precipitation(cell, air, species);
-  freeze_and_thaw(cell, fallen_rain, air, species.rain);
-
-  Budget<V> budget(Processes<V>(cell, air, species).amounts(water, ice), cell);
-  budget.limit(cell);
-  budget.apply(cell, heat);
-  adjust_to_saturation(cell, air);
-
-  cell.qc = where(cell.qc > tiny, cell.qc);
-  cell.qi = where(cell.qi > tiny, cell.qi);
-  if (rain_flush) cell.qr = where(cell.qr > tiny, cell.qr);
+  melt_and_freeze(cell, air, species);
+  apply_amounts(Processes<V>(cell, air, species).amounts(humidity.water, humidity.ice), cell, heat);
+  condense(cell, air, rain_flush);
   return true;
 }
 

@@ -74,34 +74,50 @@ struct Column {
     return span;
   }
 
-  /// Updates cell k, once all three falls have given their `spans`.
-  GRAPES_INLINE void update(int k, const SubStep<Real>& step, const Span (&spans)[falls]) const {
+  /// Cell k, once all three falls have given their `spans`.
+  [[nodiscard]] GRAPES_INLINE Cell<V> after_fall(int k, const Span (&spans)[falls]) const {
+    const bool mixed_fell = fell(Fall::snow_and_graupel, k, spans), rain_fell = fell(Fall::rain, k, spans),
+               ice_fell = fell(Fall::ice, k, spans);
     const auto get = [&](Variable v) { return storage.variable(v)(k); };
-    const auto set = [&](Variable v, V value) { storage.variable(v).set(k, value); };
-    const auto fell = [&](Fall what) { return spans[static_cast<int>(what)].holds(k); };
-    const bool mixed_fell = fell(Fall::snow_and_graupel), rain_fell = fell(Fall::rain), ice_fell = fell(Fall::ice);
     const auto mass = [&](bool present, Scratch s) { return present ? storage.scratch(s)(k) : V(0); };
-
-    const V rho = get(density), p = get(pressure), cloud_before = get(cloud);
     Cell<V> cell{get(temperature),
                  get(vapour),
-                 max(cloud_before, 0),
+                 max(get(cloud), 0),
                  mass(ice_fell, fallen_ice),
                  mass(rain_fell, fallen_rain),
                  mass(mixed_fell, fallen_snow),
                  mass(mixed_fell, fallen_graupel)};
     if (mixed_fell || rain_fell || ice_fell) {
-      const V inverse_air_mass = fast::inverse(rho * get(thickness));
+      const V inverse_air_mass = fast::inverse(get(density) * get(thickness));
       const auto to_ratio = [&](V& q) { q = max(q * inverse_air_mass, 0); };
       to_ratio(cell.qi), to_ratio(cell.qr), to_ratio(cell.qs), to_ratio(cell.qg);
     }
+    return cell;
+  }
 
-    const Profile<V> inverse_cp = storage.scratch(kept_inverse_cp), vaporisation = storage.scratch(kept_vaporisation);
-    const Heat<V> heat = step.number == 0 ? Heat<V>::of(cell.t, cell.qv) : Heat<V>{inverse_cp(k), vaporisation(k)};
-    if (step.number == 0 && step.count > 1) {
-      inverse_cp.set(k, heat.inverse_cp);
-      vaporisation.set(k, heat.vaporisation);
-    }
+  static GRAPES_INLINE bool fell(Fall what, int k, const Span (&spans)[falls]) {
+    return spans[static_cast<int>(what)].holds(k);
+  }
+
+  [[nodiscard]] GRAPES_INLINE Heat<V> kept_heat(int k) const {
+    return {storage.scratch(kept_inverse_cp)(k), storage.scratch(kept_vaporisation)(k)};
+  }
+
+  GRAPES_INLINE void keep_heat(int k, const Heat<V>& heat) const {
+    storage.scratch(kept_inverse_cp).set(k, heat.inverse_cp);
+    storage.scratch(kept_vaporisation).set(k, heat.vaporisation);
+  }
+
+  /// All the stages that follow the falls, for cell k.
+  GRAPES_INLINE void update(int k, const SubStep<Real>& step, const Span (&spans)[falls]) const {
+    const auto get = [&](Variable v) { return storage.variable(v)(k); };
+    const auto set = [&](Variable v, V value) { storage.variable(v).set(k, value); };
+    const bool mixed_fell = fell(Fall::snow_and_graupel, k, spans), rain_fell = fell(Fall::rain, k, spans),
+               ice_fell = fell(Fall::ice, k, spans);
+    const V rho = get(density), p = get(pressure), cloud_before = get(cloud);
+    Cell<V> cell = after_fall(k, spans);
+    const Heat<V> heat = step.number == 0 ? Heat<V>::of(cell.t, cell.qv) : kept_heat(k);
+    if (step.number == 0 && step.count > 1) keep_heat(k, heat);
 
     if (update_cell(cell, rho, p, heat, V(step.seconds), step.species, step.rain_flush)) {
       set(temperature, cell.t);

@@ -12,7 +12,20 @@ namespace grapes::microphysics {
 template <class Real>
 struct LandedFields {
   Field<Real> ice, rain, snow, graupel;
+
+  GRAPES_INLINE void add(int i, int j, const Landed<Scalar<Real>>& landed) const {
+    const auto to = [&](const Field<Real>& field, Scalar<Real> amount) {
+      if (amount > 0) field(i, j) += amount.raw;  // the other falls own the other fields
+    };
+    to(ice, landed.ice), to(rain, landed.rain), to(snow, landed.snow), to(graupel, landed.graupel);
+  }
 };
+
+/// The most that the falls and the processes move for a cell. Both skip the classes that it lacks.
+template <class Real>
+inline constexpr std::size_t fall_bytes = 11 * sizeof(Real);
+template <class Real>
+inline constexpr std::size_t process_bytes = (variables + updated_variables) * sizeof(Real);
 
 template <class Real>
 class PackDriver {
@@ -32,37 +45,41 @@ class PackDriver {
   void run(const Fields<Real>& fields, const Survey<Real>& survey, const SubStep<Real>& first,
            const LandedFields<Real>& ground) const {
     const int count = survey.count();
-    for_each_task("wsm6::columns", divide_up(count, V::width), 8, [&](int pack, int worker) {
-      const ActiveColumn* columns = &survey.list(pack * V::width);
-      const int lanes = std::min(count - pack * V::width, +V::width);
-      int offsets[V::width], top = 0;
-      for (int lane = 0; lane < V::width; ++lane) {
-        const ActiveColumn& column = columns[std::min(lane, lanes - 1)];  // spare lanes repeat the last column
-        offsets[lane] = column.j * fields.stride_j + column.i;
-        top = std::max(top, column.top);
-      }
-      const Column<V, Storage> column{{&storage_(worker, 0)}, top};
+    const int packs = divide_up(count, V::width);
+    for_each_task({"wsm6::columns", process_bytes<Real> * survey.cells_worked() / std::max(packs, 1)}, packs, 8,
+                  [&](int pack, int worker) {
+                    const ActiveColumn* columns = &survey.list(pack * V::width);
+                    const int lanes = std::min(count - pack * V::width, +V::width);
+                    int offsets[V::width], top = 0;
+                    for (int lane = 0; lane < V::width; ++lane) {
+                      const ActiveColumn& column =
+                          columns[std::min(lane, lanes - 1)];  // spare lanes repeat the last column
+                      offsets[lane] = column.j * fields.stride_j + column.i;
+                      top = std::max(top, column.top);
+                    }
+                    const Column<V, Storage> column{{&storage_(worker, 0)}, top};
 
-      // Sedimentation looks one cell above the top.
-      transfer<true>(fields, offsets, lanes, column.storage, std::min(top + 2, first.levels));
-      Landed<V> landed;
-      for (SubStep<Real> step = first; step.number < step.count; ++step.number) {
-        Span spans[falls];
-        for (int what = 0; what < falls; ++what) spans[what] = column.fall(static_cast<Fall>(what), step, landed);
-        for (int k = 0; k <= top; ++k) column.update(k, step, spans);
-      }
-      transfer<false>(fields, offsets, lanes, column.storage, top + 1);
+                    // Sedimentation looks one cell above the top.
+                    transfer<true>(fields, offsets, lanes, column.storage, std::min(top + 2, first.levels));
+                    Landed<V> landed;
+                    for (SubStep<Real> step = first; step.number < step.count; ++step.number) {
+                      Span spans[falls];
+                      for (int what = 0; what < falls; ++what)
+                        spans[what] = column.fall(static_cast<Fall>(what), step, landed);
+                      for (int k = 0; k <= top; ++k) column.update(k, step, spans);
+                    }
+                    transfer<false>(fields, offsets, lanes, column.storage, top + 1);
 
-      const auto scatter = [&](V amount, const Field<Real>& field) {
-        Real values[V::width];
-        amount.store(values);
-        for (int lane = 0; lane < lanes; ++lane) field(columns[lane].i, columns[lane].j) = values[lane];
-      };
-      scatter(landed.ice, ground.ice);
-      scatter(landed.rain, ground.rain);
-      scatter(landed.snow, ground.snow);
-      scatter(landed.graupel, ground.graupel);
-    });
+                    const auto scatter = [&](V amount, const Field<Real>& field) {
+                      Real values[V::width];
+                      amount.store(values);
+                      for (int lane = 0; lane < lanes; ++lane) field(columns[lane].i, columns[lane].j) = values[lane];
+                    };
+                    scatter(landed.ice, ground.ice);
+                    scatter(landed.rain, ground.rain);
+                    scatter(landed.snow, ground.snow);
+                    scatter(landed.graupel, ground.graupel);
+                  });
   }
 
  private:
@@ -131,13 +148,7 @@ struct FallKernel : Stages<Real> {
     const auto fall = static_cast<Fall>(what);
     this->spans(slot, what) = this->column(slot).fall(fall, this->step, landed);
     const ActiveColumn at = this->active.list(slot);
-    const auto add = [&](const Field<Real>& field, Scalar<Real> amount) {
-      if (amount > 0) field(at.i, at.j) += amount.raw;  // the other falls own the other fields
-    };
-    add(this->ground.ice, landed.ice);
-    add(this->ground.rain, landed.rain);
-    add(this->ground.snow, landed.snow);
-    add(this->ground.graupel, landed.graupel);
+    this->ground.add(at.i, at.j, landed);
   }
 };
 
@@ -164,12 +175,16 @@ class StageDriver {
   void run(const Fields<Real>& fields, const Survey<Real>& survey, const SubStep<Real>& first,
            const LandedFields<Real>& ground) const {
     const int slots = survey.list.extent_int(0);
+    const Extent fall_box{block_size, falls, divide_up(slots, block_size)},
+        update_box{slots, 1, Stages<Real>::threads_per_column};
+    const double cells = survey.cells_worked();
+    constexpr int blocks = sizeof(Real) == 4 ? 6 : 3;
     for (Stages<Real> stages{fields, survey, scratch_, spans_, ground, first}; stages.step.number < first.count;
          ++stages.step.number) {
-      launch<sizeof(Real) == 4 ? 6 : 3>("wsm6::sedimentation", {block_size, falls, divide_up(slots, block_size)},
-                                        FallKernel<Real>{stages});
-      launch<sizeof(Real) == 4 ? 6 : 3>("wsm6::processes", {slots, 1, Stages<Real>::threads_per_column},
-                                        UpdateKernel<Real>{stages});
+      launch<blocks>({"wsm6::sedimentation", fall_bytes<Real> * cells / static_cast<double>(fall_box.cells())},
+                     fall_box, FallKernel<Real>{stages});
+      launch<blocks>({"wsm6::processes", process_bytes<Real> * cells / static_cast<double>(update_box.cells())},
+                     update_box, UpdateKernel<Real>{stages});
     }
   }
 

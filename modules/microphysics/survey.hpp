@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/launch.hpp"
+#include "core/plain_launch.hpp"
 #include "microphysics/column.hpp"
 #include "microphysics/wsm6.hpp"
 
@@ -84,9 +85,23 @@ struct Survey : ListColumns<Real> {
                           Kokkos::View<int, Device>("wsm6::active_count")} {}
 
   void run(const Fields<Real>& fields, Extent cells) const {
-    for_each_strip("wsm6::find_tops", cells, FindTops<Real>{fields, this->cells_to_work, cells.nz});
+    // It reads the cells that are left out, and one more. They are known only afterwards, so this counts the last
+    // call's.
+    const double unread = (cells_worked() - static_cast<double>(cells.columns())) / static_cast<double>(cells.cells());
+    for_each_strip({"wsm6::find_tops", 8 * sizeof(Real) * std::min(1 - unread, 1.0)}, cells,
+                   FindTops<Real>{fields, this->cells_to_work, cells.nz});
+    const Launching launching("wsm6::list_columns", cells.surface());
     Kokkos::parallel_scan("wsm6::list_columns", Kokkos::RangePolicy<Device>(0, this->list.extent_int(0)),
                           static_cast<const ListColumns<Real>&>(*this));
+  }
+
+  /// The cells up to the tops of all columns, for a profile's count of bytes; 0 without one.
+  [[nodiscard]] double cells_worked() const {
+    if (!Launching::counted()) return 0;
+    const ConstField<Real> tops = this->cells_to_work;
+    return sum_points(
+        "profile::count", tops.layout().cells,
+        KOKKOS_LAMBDA(int i, int j, int, double& sum) { sum += double{tops(i, j)}; });
   }
 };
 

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <optional>
+
 #include "core/error.hpp"
 #include "microphysics/diagnostics.hpp"
 #include "microphysics/drivers.hpp"
+#include "microphysics/ladder.hpp"
 
 namespace grapes::microphysics {
 namespace {
@@ -40,14 +43,17 @@ void report_precipitation(Extent cells, const LandedFields<Real>& landed, const 
 
 template <class Real>
 struct Wsm6<Real>::Workspace {
-  Survey<Real> survey;
-  std::conditional_t<on_gpu, StageDriver<Real>, PackDriver<Real>> driver;
+  struct Tuned {
+    Survey<Real> survey;
+    std::conditional_t<on_gpu, StageDriver<Real>, PackDriver<Real>> driver;
+    explicit Tuned(Extent cells) : survey(cells), driver(cells) {}
+  };
+  std::optional<Tuned> tuned;
+  std::optional<UntunedDriver<Real>> untuned;
   LandedFields<Real> landed;
 
-  Workspace(Extent cells, const Layout& surface)
-      : survey(cells),
-        driver(cells),
-        landed{{"wsm6::landed_ice", surface},
+  explicit Workspace(const Layout& surface)
+      : landed{{"wsm6::landed_ice", surface},
                {"wsm6::landed_rain", surface},
                {"wsm6::landed_snow", surface},
                {"wsm6::landed_graupel", surface}} {}
@@ -56,7 +62,12 @@ struct Wsm6<Real>::Workspace {
 template <class Real>
 Wsm6<Real>::Wsm6(Extent cells, Options options) : cells_(cells), options_(options) {
   if (cells.nz < 4 || cells.nz > 256) throw InputError(fmt::format("WSM6 takes 4 to 256 levels, not {}", cells.nz));
-  workspace_ = std::make_unique<Workspace>(cells, Layout::surface(cells));
+  workspace_ = std::make_unique<Workspace>(Layout::surface(cells));
+  if (options.variant == Variant::tuned) {
+    workspace_->tuned.emplace(cells);
+  } else {
+    workspace_->untuned.emplace(cells, is_staged(options.variant));
+  }
 }
 
 template <class Real>
@@ -76,8 +87,13 @@ void Wsm6<Real>::step(const State<Real>& state, const Air<Real>& air, double dt,
       Hydrometeors<Real>(options_.hail), static_cast<Real>(dt / count), cells_.nz, 0, count, options_.rain_flush};
   const Fields<Real> fields(state, air);
 
-  workspace_->survey.run(fields, cells_);
-  workspace_->driver.run(fields, workspace_->survey, first, workspace_->landed);
+  const Region region("microphysics");
+  if (const auto& tuned = workspace_->tuned) {
+    tuned->survey.run(fields, cells_);
+    tuned->driver.run(fields, tuned->survey, first, workspace_->landed);
+  } else {
+    workspace_->untuned->run(fields, first, workspace_->landed);
+  }
   report_precipitation(cells_, workspace_->landed, fallen);
 }
 

@@ -48,7 +48,8 @@ class CpuDriver {
 
   void run(const Problem<Real>& problem) const {
     // Neighbours share the cache lines of the caller's fields, so a thread takes a run of them.
-    for_each_task("rrtm::columns", static_cast<int>(problem.cells.columns()), 16,
+    const int inputs_and_outputs = 16 * problem.cells.nz;
+    for_each_task({"rrtm::columns", sizeof(Real) * inputs_and_outputs}, static_cast<int>(problem.cells.columns()), 16,
                   [&](int column, int worker) { Worker(*this, problem, column, &scratch_(worker, 0)).run(); });
   }
 

@@ -3,6 +3,8 @@
 
 #include <array>
 
+#include "core/variant.hpp"
+
 namespace grapes::radiation {
 
 inline constexpr int bands = 16, g_points = 140;
@@ -17,6 +19,7 @@ struct Options {
   Overlap overlap = Overlap::maximum_random;
   bool cap = false;              ///< add four clear layers above a model top that is not at 0 hPa
   bool reference_ozone = false;  ///< ignore `Inputs::o3` and use the scheme's mid-latitude summer profile
+  Variant variant = Variant::tuned;
 };
 
 }  // namespace grapes::radiation

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <optional>
+
 #include "core/error.hpp"
+#include "radiation/ladder.hpp"
 #if GRAPES_GPU
 #include "radiation/gpu_driver.hpp"
 #else
@@ -80,10 +83,16 @@ void check_outputs(const Problem<Real>& problem) {
 template <class Real>
 struct Rrtm<Real>::Workspace {
   Problem<Real> problem;
-  Driver<Real> driver;
+  std::optional<Driver<Real>> tuned;
+  std::optional<UntunedDriver<Real>> untuned;
 
-  Workspace(Extent cells, Options options)
-      : problem{{}, {}, {}, FaultFlag("rrtm::faults"), cells, options}, driver(problem) {}
+  Workspace(Extent cells, Options options) : problem{{}, {}, {}, FaultFlag("rrtm::faults"), cells, options} {
+    if (options.variant == Variant::tuned) {
+      tuned.emplace(problem);
+    } else {
+      untuned.emplace(problem);
+    }
+  }
 };
 
 template <class Real>
@@ -109,7 +118,8 @@ void Rrtm<Real>::run(const Inputs<Real>& inputs, const Outputs<Real>& outputs) {
   }
   check_outputs(problem);
 
-  workspace_->driver.run(problem);
+  const grapes::Region region("radiation");
+  workspace_->tuned ? workspace_->tuned->run(problem) : workspace_->untuned->run(problem);
 
   if (const auto fault = problem.faults.take()) {
     throw InputError(fmt::format("radiation: {} in column ({}, {}) at layer {} must {}", list[fault->cause].name,

@@ -13,7 +13,8 @@ perf::NamedResults results(const std::string& backend, const std::string& device
                             .grid = {10, 20, 30},
                             .work = "storm",
                             .seconds = {seconds, seconds, seconds},
-                            .verified = true};
+                            .verified = true,
+                            .threads = threads};
   return {backend + ".json", {{backend}, {device, threads}, {result}}};
 }
 
@@ -23,6 +24,25 @@ TEST(Report, NamesBothSidesOfASpeedUp) {
   for (const char* part :
        {"openmp on Xeon, 16 threads  double", "cuda on H100??[2J", "single", "25.00x", "10x20x30, storm"})
     EXPECT_TRUE(contains(text, part));
+}
+
+TEST(Report, ComparesWithOneCoreAndTheBestCpuWithAndWithoutTransfers) {
+  perf::NamedResults gpu = results("cuda", "H100", 1, "double", 0.5);
+  gpu.results.results[0].transfer_seconds = 1.5;
+  gpu.results.results.push_back(gpu.results.results[0]);
+  gpu.results.results[1].variant = "direct", gpu.results.results[1].seconds = {4, 3, 5};
+  const std::string csv = perf::speedup_report(
+      {results("openmp", "Xeon", 4, "double", 20), results("serial", "Xeon", 1, "double", 80),
+       results("openmp", "Xeon", 16, "double", 10), results("openmp", "Xeon", 16, "single", 1), gpu},
+      perf::Format::csv);
+  EXPECT_TRUE(contains(csv, R"("tuned","yes",0.5,0,400,40,160,20,2,40,5,)"));
+  EXPECT_TRUE(contains(csv, R"("direct","yes",2.5,0.5,80,5,32,4,4,20,2.5,)"));
+}
+
+TEST(Report, AUsersTextStaysText) {
+  perf::NamedResults file = results("=cmd()", "a|b,\"c\"\n<i>", 1, "double", 1);
+  EXPECT_TRUE(contains(perf::speedup_report({file}, perf::Format::csv), R"x(,"'=cmd() on a|b,""c""?<i>",)x"));
+  EXPECT_TRUE(contains(perf::speedup_report({file}, perf::Format::markdown), R"x(| =cmd() on a\|b,"c"?\<i\> |)x"));
 }
 
 TEST(Report, RefusesDifferentWork) {

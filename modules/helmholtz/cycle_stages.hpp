@@ -1,0 +1,118 @@
+// The stages of the V-cycle, at one cell. `X` is how they read a field's neighbours: a field with a halo, or anything
+// that looks like one.
+#pragma once
+
+#include "helmholtz/coarsening.hpp"
+
+namespace grapes::helmholtz {
+
+inline constexpr float omega = 0.8F;
+
+/// x = ω U⁻¹ r
+struct FirstSweep {
+  Lines lines;
+  ConstField<float> r;
+  Field<float> x;
+
+  [[nodiscard]] GRAPES_INLINE auto row(int i, int j, int k) const { return lines.row(i, j, k, r(i, j, k)); }
+  GRAPES_INLINE void store(int i, int j, int k, float solution) const { x(i, j, k) = omega * solution; }
+};
+
+/// The same on the finest level, where r is also formed from the Krylov method's residual.
+template <class Real>
+struct FinestSweep {
+  Lines lines;
+  ConstField<Real> residual;
+  Real scale;
+  Field<float> r, x;
+
+  [[nodiscard]] GRAPES_INLINE auto row(int i, int j, int k) const {
+    return lines.row(i, j, k, r(i, j, k) = lines.mass(i, j, k) * static_cast<float>(scale * residual(i, j, k)));
+  }
+  GRAPES_INLINE void store(int i, int j, int k, float solution) const { x(i, j, k) = omega * solution; }
+};
+
+/// result = x + ω (U⁻¹(r + Ox) - x)
+template <class X>
+struct SecondSweep {
+  Lines lines;
+  ConstField<float> r;
+  X x;
+  Field<float> result;
+
+  [[nodiscard]] GRAPES_INLINE auto row(int i, int j, int k) const {
+    return lines.row(i, j, k, r(i, j, k) + lines.neighbours(x, i, j, k));
+  }
+  GRAPES_INLINE void store(int i, int j, int k, float solution) const {
+    result(i, j, k) = omega * solution + (1 - omega) * x(i, j, k);
+  }
+};
+
+/// What the first sweep leaves of r.
+template <class X>
+struct Residual {
+  Lines lines;
+  ConstField<float> r;
+  X x;
+
+  GRAPES_INLINE float operator()(int i, int j, int k) const {
+    return (1 - omega) * r(i, j, k) + lines.neighbours(x, i, j, k);
+  }
+};
+
+/// Sums `fine(i, j, k)` over each coarse cell of `Columns` fine columns.
+template <int Columns, class Fine>
+struct Restrict {
+  Fine fine;
+  Merging rows;
+  Field<float> coarse;
+
+  [[nodiscard]] GRAPES_INLINE float sum_rows(int i, int j, int k) const {
+    const int south = rows.first(j), north = rows.first(j + 1) - 1;
+    return fine(i, south, k) + static_cast<float>(north - south) * fine(i, north, k);
+  }
+
+  [[nodiscard]] GRAPES_INLINE float load(int i, int j, int k) const {
+    return Columns == 1 ? sum_rows(i, j, k) : sum_rows(2 * i, j, k) + sum_rows(2 * i + 1, j, k);
+  }
+  GRAPES_INLINE void store(int i, int j, int k, float sum) const { coarse(i, j, k) = sum; }
+};
+
+/// Adds the fine column that pairs leave over to the last coarse one.
+template <class Fine>
+struct RestrictOdd : Restrict<2, Fine> {
+  KOKKOS_FUNCTION void operator()(int /*unused*/, int j, int k) const {
+    const int last = this->coarse.layout().cells.nx - 1;
+    this->coarse(last, j, k) += this->sum_rows(2 * last + 2, j, k);
+  }
+};
+
+/// Adds the coarse solution to x, interpolated linearly.
+template <class X>
+struct Prolong {
+  Merging columns, rows;
+  X coarse;
+  Field<float> x;
+
+  /// For fine cell i, which lies between the coarse cells `west` and `west` + 1.
+  [[nodiscard]] GRAPES_INLINE float corrected(int i, int j, int k, int west) const {
+    const auto between = [](float low, float high, float weight) { return low + weight * (high - low); };
+    const auto along_y = [&](int di) {
+      return between(coarse.beside(di, west, rows.below(j), k), coarse.beside(di, west, rows.below(j) + 1, k),
+                     rows.weight(j));
+    };
+    return x(i, j, k) + between(along_y(0), along_y(1), columns.weight(i));
+  }
+
+  [[nodiscard]] GRAPES_INLINE float load(int i, int j, int k) const { return corrected(i, j, k, columns.below(i)); }
+  GRAPES_INLINE void store(int i, int j, int k, float value) const { x(i, j, k) = value; }
+
+  /// The two cells beside coarse face n, when columns merge in pairs: a CPU then needs no gather. The end faces write
+  /// into the halo.
+  GRAPES_INLINE void operator()(int n, int j, int k) const {
+    const float left = corrected(2 * n - 1, j, k, n - 1), right = corrected(2 * n, j, k, n - 1);
+    x(2 * n - 1, j, k) = left, x(2 * n, j, k) = right;
+  }
+};
+
+}  // namespace grapes::helmholtz

@@ -1,0 +1,55 @@
+// GCR's passes over memory as a first port has them: a kernel for each product and each vector operation.
+#pragma once
+
+#include "core/pack.hpp"
+#include "core/plain_launch.hpp"
+#include "helmholtz/passes.hpp"
+
+namespace grapes::helmholtz {
+
+template <class Real, int Kept>
+struct StagedPasses {
+  Extent cells;
+
+  explicit StagedPasses(Extent extent) : cells(extent) {}
+
+  [[nodiscard]] double dot(const ConstField<Real>& a, const ConstField<Real>& b) const {
+    return sum_points(
+        {"gcr::dot", sizeof(Real) * (a.address(0, 0) == b.address(0, 0) ? 1 : 2)}, cells,
+        KOKKOS_LAMBDA(int i, int j, int k, double& sum) { sum += double{a(i, j, k)} * double{b(i, j, k)}; });
+  }
+
+  /// result = start + weight x
+  template <class T>
+  void add(const Field<Real>& result, const Field<Real>& start, Real weight, const ConstField<T>& x) const {
+    for_each_point(
+        {"gcr::add", 2 * sizeof(Real) + sizeof(T)}, cells, KOKKOS_LAMBDA(int i, int j, int k) {
+          result(i, j, k) = start(i, j, k) + weight * static_cast<Real>(x(i, j, k));
+        });
+  }
+
+  /// `product(i, j, k)` gives Az.
+  template <class Product>
+  [[nodiscard]] Sums::Totals project(const Product& product, const Field<Real>& r, Real scale, const Field<Real>& y,
+                                     const Weighted<Real, Real, Kept>& kept) const {
+    for_each_point(
+        {"gcr::product", Product::bytes + sizeof(Real)}, cells,
+        KOKKOS_LAMBDA(int i, int j, int k) { y(i, j, k) = product(i, j, k); });
+    Sums::Totals dots{square(double{scale}) * dot(r, r), double{scale} * dot(r, y), dot(y, y)};
+    for (int n = 0; n < kept.count; ++n) dots[n + 3] = dot(y, kept.fields[n]);
+    return dots;
+  }
+
+  void update(const Update<Real, Kept>& u) const {
+    for (int n = 0; n < u.overlap.count; ++n) add(u.y, u.y, -u.overlap.weights[n], u.overlap.fields[n]);
+    add<Real>(u.r, u.before, -u.sigma, u.y);
+  }
+
+  template <class Z>
+  void combine(const Combine<Real, Z, Kept + 1>& c) const {
+    if (!c.add) Kokkos::deep_copy(Device(), c.pi.view(), Real{0});
+    for (int n = 0; n < c.z.count; ++n) add(c.pi, c.pi, c.z.weights[n], c.z.fields[n]);
+  }
+};
+
+}  // namespace grapes::helmholtz
