@@ -68,7 +68,7 @@ class Pipeline final : public Trial {
       if (beat < count) links_[beat].send(sending_);
       if (beat >= 2) links_[beat - 2].fetch(fetching_);
       if (beat >= 1 && beat <= count) bands_[beat - 1]->call();
-      fence();
+      sending_.fence(), fetching_.fence(), fence();
     }
   }
 

@@ -98,26 +98,41 @@ struct Strip {
   /// A stencil over three levels. For k from 0 to `levels` - 1 it calls `use(i, k, load(i, k), below, here, above)`,
   /// where each of the three is `digest(i, level, fetch(i, level))`.
   ///
-  /// A GPU thread digests a level once and keeps it in registers, and it calls `fetch` and `load` one step ahead, so
-  /// that they are in flight while it computes. A CPU does all three levels afresh from its cache, and the compiler
-  /// drops the parts that are not used.
-  template <class Fetch, class Digest, class Load, class Use>
+  /// A GPU thread digests a level once and keeps it in registers. It calls `fetch` and `load` for the next `Batch`
+  /// levels together, ahead of their use, because the bytes in flight set its speed. A CPU does all three levels afresh
+  /// from its cache, and the compiler drops the parts that are not used.
+  template <int Batch = 1, class Fetch, class Digest, class Load, class Use>
   GRAPES_INLINE void slide(int levels, const Fetch& fetch, const Digest& digest, const Load& load,
                            const Use& use) const {
     const auto level = [&](int i, int k) { return digest(i, k, fetch(i, k)); };
     if constexpr (on_gpu) {
       auto below = level(first, -1), here = level(first, 0);
-      auto next_level = fetch(first, 1);
-      auto next_cell = load(first, 0);
+      struct Ahead {
+        decltype(fetch(0, 0)) fetched[Batch];
+        decltype(load(0, 0)) loaded[Batch];
+      };
+      const auto ahead = [&](int k) {
+        const auto cell = [&](int n) { return k + n < levels ? k + n : levels - 1; };
+        static_assert(Batch <= 2);
+        if constexpr (Batch == 1) {
+          return Ahead{{fetch(first, cell(0) + 1)}, {load(first, cell(0))}};
+        } else {
+          return Ahead{{fetch(first, cell(0) + 1), fetch(first, cell(1) + 1)},
+                       {load(first, cell(0)), load(first, cell(1))}};
+        }
+      };
+      Ahead next = ahead(0);
       GRAPES_UNROLL(1)
-      for (int k = 0; k < levels; ++k) {
-        const auto fetched = next_level;
-        const auto loaded = next_cell;
-        const int next = k + 1 < levels ? k + 1 : k;
-        next_level = fetch(first, next + 1), next_cell = load(first, next);
-        const auto above = digest(first, k + 1, fetched);
-        use(first, k, loaded, below, here, above);
-        below = here, here = above;
+      for (int k = 0; k < levels; k += Batch) {
+        const Ahead now = next;
+        if (Batch == 1) next = ahead(k + 1);  // there are registers for two levels, but not for four
+        GRAPES_UNROLL(2)
+        for (int n = 0; n < Batch; ++n) {
+          const auto above = digest(first, k + n < levels ? k + n + 1 : levels, now.fetched[n]);
+          if (k + n < levels) use(first, k + n, now.loaded[n], below, here, above);
+          below = here, here = above;
+        }
+        if (Batch > 1) next = ahead(k + Batch);
       }
     } else {
       for (int k = 0; k < levels; ++k) {

@@ -26,12 +26,12 @@ void for_each_column(const Label& label, Extent extent, const Kernel& kernel) {
   Kokkos::parallel_for(label.name, PlainRange<2>({0, 0}, {extent.nx, extent.ny}), kernel);
 }
 
-/// The sum that `kernel(i, j, k, sum)` forms over `extent`.
+/// The sum that `kernel(i, j, sum)` forms over the columns of `extent`.
 template <class Kernel>
-double sum_points(const Label& label, Extent extent, const Kernel& kernel) {
+double sum_columns(const Label& label, Extent extent, const Kernel& kernel) {
   const Launching launching(label, extent);
   double sum = 0;
-  Kokkos::parallel_reduce(label.name, PlainRange<3>({0, 0, 0}, {extent.nx, extent.ny, extent.nz}), kernel, sum);
+  Kokkos::parallel_reduce(label.name, PlainRange<2>({0, 0}, {extent.nx, extent.ny}), kernel, sum);
   return sum;
 }
 

@@ -121,7 +121,7 @@ class FusedPasses {
   template <class Product>
   [[nodiscard]] Sums::Totals project(const Product& product, const Field<Real>& r, Real scale, const Field<Real>& y,
                                      const Weighted<Real, Real, Kept>& kept) const {
-    for_each_strip<stencil_blocks<Real> + (Kept < 4 ? 1 : 0)>(
+    for_each_strip<stencil_blocks<Real> + (Kept < 4 && sizeof(Real) == 8 ? 1 : 0)>(
         {"gcr::project", Product::bytes + sizeof(Real) * (2 + kept.count)}, cells_,
         Project<Real, Kept, Product>{product, r, scale, y, kept.fields, sums_});
     return sums_.totals(kept.count + 3);

@@ -14,9 +14,12 @@ struct StagedPasses {
   explicit StagedPasses(Extent extent) : cells(extent) {}
 
   [[nodiscard]] double dot(const ConstField<Real>& a, const ConstField<Real>& b) const {
-    return sum_points(
+    const int levels = cells.nz;
+    return sum_columns(
         {"gcr::dot", sizeof(Real) * (a.address(0, 0) == b.address(0, 0) ? 1 : 2)}, cells,
-        KOKKOS_LAMBDA(int i, int j, int k, double& sum) { sum += double{a(i, j, k)} * double{b(i, j, k)}; });
+        KOKKOS_LAMBDA(int i, int j, double& sum) {
+          for (int k = 0; k < levels; ++k) sum += double{a(i, j, k)} * double{b(i, j, k)};
+        });
   }
 
   /// result = start + weight x

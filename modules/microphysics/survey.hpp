@@ -99,9 +99,8 @@ struct Survey : ListColumns<Real> {
   [[nodiscard]] double cells_worked() const {
     if (!Launching::counted()) return 0;
     const ConstField<Real> tops = this->cells_to_work;
-    return sum_points(
-        "profile::count", tops.layout().cells,
-        KOKKOS_LAMBDA(int i, int j, int, double& sum) { sum += double{tops(i, j)}; });
+    return sum_columns(
+        "profile::count", tops.layout().cells, KOKKOS_LAMBDA(int i, int j, double& sum) { sum += double{tops(i, j)}; });
   }
 };
 
