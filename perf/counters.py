@@ -40,7 +40,10 @@ def save(calls: Calls, path: Path) -> None:
     print(f"{'':32}{'DRAM GB':>9}{'GB/s':>7}{'threads a warp':>16}")
     for call, kernels in calls.items():
         total = sum(kernels.values(), Counter[str]())
-        rate, active = total["dram_bytes"] / total["nanoseconds"], total["thread_instructions"] / total["warp_instructions"]
+        rate, active = (
+            total["dram_bytes"] / total["nanoseconds"],
+            total["thread_instructions"] / total["warp_instructions"],
+        )
         print(f"{' '.join(call):32}{total['dram_bytes'] / 1e9:9.2f}{rate:7.0f}{active:16.1f}")
 
 
@@ -50,7 +53,17 @@ def main() -> None:
     parser.add_argument("output", type=Path, help="a JSON file; Nsight's own log is kept beside it, as .csv")
     options, rest = parser.parse_known_args()
     log = options.output.with_suffix(".csv")
-    ncu = ["ncu", "--nvtx", "--nvtx-include", "profile/", "--metrics", ",".join(METRICS), "--csv", "--log-file", str(log)]
+    ncu = [
+        "ncu",
+        "--nvtx",
+        "--nvtx-include",
+        "profile/",
+        "--metrics",
+        ",".join(METRICS),
+        "--csv",
+        "--log-file",
+        str(log),
+    ]
     ncu += ["--print-units", "base", "--clock-control", "none", "--cache-control", "none"]
     subprocess.run([*ncu, options.grapes, "bench", "--repeat", "1", *rest], check=True, stdout=subprocess.DEVNULL)
     calls = read_log(log)

@@ -51,9 +51,10 @@ class Listener {
     ++kernel->launches, kernel->seconds += seconds, kernel->bytes += Launching::bytes();
   }
 
-  static void copy(Kokkos::Tools::SpaceHandle to, const char* /*name*/, const void* /*data*/,
-                   Kokkos::Tools::SpaceHandle from, const char* /*name*/, const void* /*data*/, std::uint64_t bytes) {
-    const bool scalar = std::strcmp(to.name, "Scalar") == 0 || std::strcmp(from.name, "Scalar") == 0;
+  static void copy(Kokkos::Tools::SpaceHandle to, const char* /*label*/, const void* /*data*/,
+                   Kokkos::Tools::SpaceHandle from, const char* source, const void* /*data*/, std::uint64_t bytes) {
+    const bool scalar =
+        std::strcmp(source, "Scalar") == 0 || std::strcmp(source, "(none)") == 0;  // a fill is no transfer
     if (!scalar && std::strcmp(to.name, from.name) != 0) current->heard.transferred_bytes += static_cast<double>(bytes);
   }
 

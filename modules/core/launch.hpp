@@ -1,4 +1,4 @@
-// How kernels are launched: every policy, tile and loop order of the program is chosen here.
+// How kernels are launched: their policies, tiles and loop orders.
 #pragma once
 
 #include <algorithm>

@@ -19,6 +19,14 @@ void for_each_point(const Label& label, Extent extent, const Kernel& kernel) {
   Kokkos::parallel_for(label.name, PlainRange<3>({0, 0, 0}, {extent.nx, extent.ny, extent.nz}), kernel);
 }
 
+/// Makes one of those from a kernel for `stream_cells`.
+template <class Kernel>
+struct LoadAndStore {
+  Kernel kernel;
+
+  KOKKOS_FUNCTION void operator()(int i, int j, int k) const { kernel.store(i, j, k, kernel.load(i, j, k)); }
+};
+
 /// Runs `kernel(i, j)` over the columns of `extent`. The label's bytes are for each cell.
 template <class Kernel>
 void for_each_column(const Label& label, Extent extent, const Kernel& kernel) {

@@ -8,6 +8,28 @@ namespace grapes::helmholtz {
 
 inline constexpr float omega = 0.8F;
 
+/// Reads a field without its halo, by testing each index as the equations do.
+struct Bounded {
+  ConstField<float> field;
+  Periodic periodic;
+
+  GRAPES_INLINE float operator()(int i, int j, int k) const {
+    const Extent& n = field.layout().cells;
+    if (k < 0 || k >= n.nz) return 0;
+    if (i < 0 || i >= n.nx) {
+      if (!periodic.x) return 0;
+      i = i < 0 ? n.nx - 1 : 0;
+    }
+    if (j < 0 || j >= n.ny) {
+      if (!periodic.y) return 0;
+      j = j < 0 ? n.ny - 1 : 0;
+    }
+    return field(i, j, k);
+  }
+
+  [[nodiscard]] GRAPES_INLINE float beside(int di, int i, int j, int k) const { return (*this)(i + di, j, k); }
+};
+
 /// x = ω U⁻¹ r
 struct FirstSweep {
   Lines lines;
@@ -84,6 +106,19 @@ struct RestrictOdd : Restrict<2, Fine> {
   KOKKOS_FUNCTION void operator()(int /*unused*/, int j, int k) const {
     const int last = this->coarse.layout().cells.nx - 1;
     this->coarse(last, j, k) += this->sum_rows(2 * last + 2, j, k);
+  }
+};
+
+/// The restriction and the coarse level's first sweep, in one launch.
+template <class Fine>
+struct RestrictAndSweep : FirstSweep {
+  Restrict<1, Fine> down;
+  Merging columns;
+
+  [[nodiscard]] GRAPES_INLINE auto row(int i, int j, int k) const {
+    float sum = 0;
+    for (int n = columns.first(i); n < columns.first(i + 1); ++n) sum += down.sum_rows(n, j, k);
+    return lines.row(i, j, k, down.coarse(i, j, k) = sum);
   }
 };
 

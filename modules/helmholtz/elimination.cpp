@@ -216,16 +216,17 @@ struct FormB {
 
 template <class Real>
 struct BackSubstitute {
+  static constexpr bool single = sizeof(Real) == 4;
   Operator<Real> a;
   Given<Real> r;
-  ConstField<Real> pi;
+  ConstField<Real> pi, rest;
   Variables<Real> x;
 
   KOKKOS_FUNCTION void operator()(const Strip& strip) const {
     struct Cell {
       Faces<Real> faces;
       Interface<Real> floor;
-      Real u, v, r_w, r_theta;
+      Real u, v, r_w, r_theta, rest_below, rest;
     };
     const int j = strip.j;
     const Real open = a.open_v(j);
@@ -234,16 +235,23 @@ struct BackSubstitute {
         a.cells.nz, [&](int i, int k) { return a.patch(pi, i, j, k); },
         [&](int i, int, const auto& patch) { return a.layer(column(i), patch); },
         [&](int i, int k) {
-          return Cell{{a, i, j, k}, a.interface(i, j, k), x.u(i, j, k), x.v(i, j, k), r.w(i, j, k), r.theta(i, j, k)};
+          return Cell{{a, i, j, k},
+                      a.interface(i, j, k),
+                      x.u(i, j, k),
+                      x.v(i, j, k),
+                      r.w(i, j, k),
+                      r.theta(i, j, k),
+                      single ? rest(i, j, k - 1) : 0,
+                      single ? rest(i, j, k) : 0};
         },
 
         [&](int i, int k, const Cell& f, const auto& below, const auto& here, const auto& above) {
           const Column<Real> c = column(i);
           const Sides<Real> flux = a.response(c, below, here, above, k),
                             unit = a.side_flux(c, f.faces.rho_theta, f.faces.rho_theta_beyond, k);
-          const Real w =
-              predicted_w(f.floor, a.tau, f.r_w, f.r_theta) -
-              a.tau * a.cp * f.floor.chi(a.tau) * f.floor.theta() * a.vertical_gradient(c, below.pi, here.pi, k);
+          const Real w = predicted_w(f.floor, a.tau, f.r_w, f.r_theta) -
+                         a.tau * a.cp * f.floor.chi(a.tau) * f.floor.theta() *
+                             a.vertical_gradient(c, (here.pi - below.pi) + (f.rest - f.rest_below), k);
           x.u(i, j, k) = f.u - a.tau * fast::quotient(flux.west, unit.west);
           x.v(i, j, k) = f.v - a.tau * if_open(open, flux.south, unit.south);
           x.w(i, j, k) = w;
@@ -343,7 +351,7 @@ struct ColumnTendency {
 
         [&](int i, int k, const Cell& f, const auto& below, const auto& here, const auto& above) {
           const Real force = a.gravity * fast::quotient(f.theta, f.floor.theta()) -
-                             a.cp * f.floor.theta() * a.vertical_gradient(column(i), f.pi_below, f.pi, k) -
+                             a.cp * f.floor.theta() * a.vertical_gradient(column(i), f.pi - f.pi_below, k) -
                              f.floor.sponge * f.w;
           l.pi(i, j, k) = -factor * f.inverse_mass * a.outflow(column(i), below, here, above, k);
           l.w(i, j, k) = factor * force;
@@ -385,8 +393,8 @@ void Elimination<Real>::right_hand_side(const Variables<Real>& r, const Variable
 template <class Real>
 void Elimination<Real>::back_substitute(const Variables<Real>& r, const Variables<Real>& x) const {
   exchange_halo(x.pi, a_.periodic);
-  for_each_strip<stencil_blocks<Real>>({"helmholtz::back_substitute", 14 * sizeof(Real)}, a_.cells,
-                                       BackSubstitute<Real>{a_, Given(r), x.pi, x});
+  for_each_strip<stencil_blocks<Real>>({"helmholtz::back_substitute", sizeof(Real) == 4 ? 15 * 4 : 14 * 8}, a_.cells,
+                                       BackSubstitute<Real>{a_, Given(r), x.pi, rest_of_pi(), x});
   exchange_halo(x.u, a_.periodic);
   exchange_halo(x.v, a_.periodic);
   follow_terrain(x);

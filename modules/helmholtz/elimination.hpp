@@ -13,6 +13,10 @@ class Elimination {
   /// Sets `b`, and leaves the predicted winds û and v̂ in `x`.
   void right_hand_side(const Variables<Real>& r, const Variables<Real>& x, const Field<Real>& b) const;
 
+  /// Where the solver is to put what rounding takes from π. In thin layers the vertical differences of a float π are
+  /// too coarse for w: its divergence would miss the continuity equation by 1e-3 of b and more.
+  [[nodiscard]] const Field<Real>& rest_of_pi() const { return weighted_u_; }
+
   /// Completes `x` from its π and its predicted winds.
   void back_substitute(const Variables<Real>& r, const Variables<Real>& x) const;
 

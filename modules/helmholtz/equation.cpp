@@ -21,10 +21,12 @@ template <class Real>
 struct Equation<Real>::Workspace {
   StoredOperator<Real> a;
   std::unique_ptr<Solver<Real>> solver;
-  Field<Real> b;
+  Field<Real> b, rest;
 
   Workspace(const Coefficients& coefficients, const Options& options)
-      : a(coefficients), solver(make_solver<Real>(a, options)), b("helmholtz::b", Layout::volume(a.cells)) {}
+      : a(coefficients), solver(make_solver<Real>(a, options)), b("helmholtz::b", Layout::volume(a.cells)) {
+    if (sizeof(Real) == 4) rest = {"helmholtz::rest", Layout::volume(a.cells)};
+  }
 };
 
 template <class Real>
@@ -41,7 +43,7 @@ Convergence Equation<Real>::solve(const ConstField<Real>& b, const Field<Real>& 
   require_extent("b", b.layout(), w.a.cells);
   require_extent("pi", pi.layout(), w.a.cells, 1);
   stream_cells({"helmholtz::scale_rows", 3 * sizeof(Real)}, w.a.cells, ScaleRows<Real>{w.a.inverse_sum, b, w.b});
-  return w.solver->solve(w.b, pi);
+  return w.solver->solve(w.b, pi, w.rest);
 }
 
 template <class Real>

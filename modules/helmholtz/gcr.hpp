@@ -35,7 +35,7 @@ class Gcr final : public Solver<Real> {
     }
   }
 
-  Convergence solve(const Field<Real>& b, const Field<Real>& pi) override {
+  Convergence solve(const Field<Real>& b, const Field<Real>& pi, const Field<Real>& rest) override {
     const double b_norm = std::sqrt(passes_.dot(b, b));
     if (!std::isfinite(b_norm)) throw NumericalError("the right-hand side of the Helmholtz equation is not finite");
     Convergence state{0, b_norm > 0 ? 1.0 : 0.0};
@@ -52,7 +52,7 @@ class Gcr final : public Solver<Real> {
         if (!std::isfinite(residual)) fail("broke down", state);
         state = {state.iterations + 1, residual};
       }
-      combine(cycle, pi, !first_cycle);
+      combine(cycle, pi, rest, !first_cycle);
     } while (state.residual > options_.tolerance);
     return state;
   }
@@ -104,13 +104,11 @@ class Gcr final : public Solver<Real> {
     return r_norm * std::sqrt(std::abs(dots[0] - ry * ry / yy));
   }
 
-  void combine(const Cycle& cycle, const Field<Real>& pi, bool add) const {
-    if (cycle.count == 0) return Kokkos::deep_copy(Device(), pi.view(), Real{0});
-    Combine<Real, Z, Pairs> kernel{pi, {{}, {}, cycle.count}, add};
-    for (int n = 0; n < Pairs; ++n) {
-      kernel.z.fields[n] = z_[n < cycle.count ? n : 0];
-      kernel.z.weights[n] = static_cast<Real>(cycle.solution[n]);
-    }
+  void combine(const Cycle& cycle, const Field<Real>& pi, const Field<Real>& rest, bool add) const {
+    if (cycle.count == 0) Kokkos::deep_copy(Device(), z_[0].view(), Z{0});  // a solve that failed may have left a NaN
+    Combine<Real, Z, Pairs> kernel{pi, rest, {{}, {}, cycle.count}, add};
+    for (int n = 0; n < Pairs; ++n)
+      kernel.z.fields[n] = z_[n < cycle.count ? n : 0], kernel.z.weights[n] = cycle.solution[n];
     passes_.combine(kernel);
   }
 

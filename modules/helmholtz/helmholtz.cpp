@@ -77,7 +77,7 @@ Convergence Helmholtz<Real>::solve(const Variables<Real>& r, const Variables<Rea
   const Workspace& w = *workspace_;
   check_fields(r, x, w.a.cells);
   w.elimination.right_hand_side(r, x, w.b);
-  const Convergence convergence = w.solver->solve(w.b, x.pi);
+  const Convergence convergence = w.solver->solve(w.b, x.pi, w.elimination.rest_of_pi());
   w.elimination.back_substitute(r, x);
   return convergence;
 }

@@ -7,35 +7,6 @@
 namespace grapes::helmholtz {
 namespace {
 
-/// Reads a field without its halo, by testing each index as the equations do.
-struct Bounded {
-  ConstField<float> field;
-  Periodic periodic;
-
-  GRAPES_INLINE float operator()(int i, int j, int k) const {
-    const Extent& n = field.layout().cells;
-    if (k < 0 || k >= n.nz) return 0;
-    if (i < 0 || i >= n.nx) {
-      if (!periodic.x) return 0;
-      i = i < 0 ? n.nx - 1 : 0;
-    }
-    if (j < 0 || j >= n.ny) {
-      if (!periodic.y) return 0;
-      j = j < 0 ? n.ny - 1 : 0;
-    }
-    return field(i, j, k);
-  }
-
-  [[nodiscard]] GRAPES_INLINE float beside(int di, int i, int j, int k) const { return (*this)(i + di, j, k); }
-};
-
-/// `fused`: the tuned kernels, with boundary tests.
-struct FusedCycle : TunedCycle {
-  using TunedCycle::TunedCycle;
-  [[nodiscard]] Bounded shared(const Field<float>& field) const { return {field, periodic}; }
-  static constexpr bool prolongs_in_pairs = false;
-};
-
 template <class Real>
 struct FusedSystem : Multigrid<FusedCycle> {
   using Z = float;
@@ -87,13 +58,6 @@ struct Store {
   KOKKOS_FUNCTION void operator()(int i, int j, int k) const { kernel.store(i, j, k, from(i, j, k)); }
 };
 
-template <class Kernel>
-struct LoadAndStore {
-  Kernel kernel;
-
-  KOKKOS_FUNCTION void operator()(int i, int j, int k) const { kernel.store(i, j, k, kernel.load(i, j, k)); }
-};
-
 struct IntoField {
   Field<float> field;
 
@@ -102,6 +66,7 @@ struct IntoField {
 
 /// `direct` and `resident`: a kernel for each stage.
 struct StagedCycle : FusedCycle {
+  static constexpr std::int64_t small_level = 0;
   Rows rows;
 
   explicit StagedCycle(const Lines& finest)

@@ -153,8 +153,8 @@ struct Metrics {
   }
 
   /// q(π) = ∂π/∂z on an interface; 0 at the ground and the lid.
-  [[nodiscard]] GRAPES_INLINE Real vertical_gradient(const Column<Real>& c, Real below, Real above, int k) const {
-    return inverse_dzeta_w(k) * c.inverse_stretch * (above - below);
+  [[nodiscard]] GRAPES_INLINE Real vertical_gradient(const Column<Real>& c, Real difference, int k) const {
+    return inverse_dzeta_w(k) * c.inverse_stretch * difference;
   }
 
   /// β ∂π/∂ζ, summed over the two interfaces of a cell. For one cell, or for the four around it.

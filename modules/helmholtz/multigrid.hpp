@@ -36,9 +36,20 @@ struct TunedCycle {
   }
 
   static constexpr bool prolongs_in_pairs = !on_gpu;
+
+  /// A level with fewer cells costs a GPU little but its launches, so it is given the fewest: three.
+  static constexpr std::int64_t small_level = on_gpu ? 400'000 : 0;
 };
 
-/// `Cycle` is TunedCycle, or one of those in ladder.cpp.
+/// The same kernels with boundary tests, which need no launches for halos: for small levels, and for the rung `fused`.
+struct FusedCycle : TunedCycle {
+  using TunedCycle::TunedCycle;
+  [[nodiscard]] Bounded shared(const Field<float>& field) const { return {field, periodic}; }
+  static constexpr bool prolongs_in_pairs = false;
+  static constexpr std::int64_t small_level = 400'000;
+};
+
+/// `Cycle` is one of those, or the staged one in ladder.cpp.
 template <class Cycle>
 class Multigrid {
  public:
@@ -62,8 +73,6 @@ class Multigrid {
   }
 
  private:
-  using Shared = decltype(std::declval<Cycle>().shared({}));
-
   struct Level {
     Lines lines;
     Field<float> rhs, smoothed, solution;  // the finest level's solution is the caller's
@@ -72,16 +81,41 @@ class Multigrid {
   /// The rest of the cycle on level n, once it has been smoothed for the first time.
   void finish(std::size_t n, const Field<float>& solution) const {
     const Level& level = levels_[n];
+    if constexpr (Cycle::small_level > 0) {
+      if (level.lines.cells.cells() < Cycle::small_level) {
+        const FusedCycle fewest(level.lines);
+        if (n < maps_.size()) restrict_and_sweep(fewest, n);
+        return ascend(fewest, n, solution);
+      }
+    }
     if (n < maps_.size()) {
       const Level& coarse = levels_[n + 1];
       restrict_residual(n);
       cycle_.sweep({"multigrid::coarse_first_sweep", Lines::bytes + 8},
                    FirstSweep{coarse.lines, coarse.rhs, coarse.smoothed});
-      finish(n + 1, coarse.solution);
-      prolong(n);
     }
-    cycle_.sweep({n == 0 ? "multigrid::second_sweep" : "multigrid::coarse_second_sweep", Lines::bytes + 12},
-                 SecondSweep<Shared>{level.lines, level.rhs, cycle_.shared(level.smoothed), solution});
+    ascend(cycle_, n, solution);
+  }
+
+  /// Finishes the next level, corrects level n from it, and smooths again.
+  template <class Way>
+  void ascend(const Way& way, std::size_t n, const Field<float>& solution) const {
+    const Level& level = levels_[n];
+    if (n < maps_.size()) {
+      finish(n + 1, levels_[n + 1].solution);
+      prolong(way, n);
+    }
+    const auto x = way.shared(level.smoothed);
+    way.sweep({n == 0 ? "multigrid::second_sweep" : "multigrid::coarse_second_sweep", Lines::bytes + 12},
+              SecondSweep<std::decay_t<decltype(x)>>{level.lines, level.rhs, x, solution});
+  }
+
+  void restrict_and_sweep(const FusedCycle& way, std::size_t n) const {
+    const Level &fine = levels_[n], &coarse = levels_[n + 1];
+    const Residual<Bounded> residual{fine.lines, fine.rhs, way.shared(fine.smoothed)};
+    way.sweep({"multigrid::restrict_and_sweep", 12 * merged(n) + Lines::bytes + 8},
+              RestrictAndSweep<Residual<Bounded>>{
+                  {coarse.lines, {}, coarse.smoothed}, {residual, maps_[n].y, coarse.rhs}, maps_[n].x});
   }
 
   /// The fine cells in a coarse one.
@@ -94,7 +128,8 @@ class Multigrid {
     const Level &fine = levels_[n], &coarse = levels_[n + 1];
     const Extent cells = coarse.lines.cells;
     Label label{n == 0 ? "multigrid::restrict" : "multigrid::coarse_restrict", 12};  // for each fine cell
-    const auto residual = cycle_.residual(Residual<Shared>{fine.lines, fine.rhs, cycle_.shared(fine.smoothed)}, label);
+    const auto x = cycle_.shared(fine.smoothed);
+    const auto residual = cycle_.residual(Residual<std::decay_t<decltype(x)>>{fine.lines, fine.rhs, x}, label);
     label.bytes = label.bytes * merged(n) + 4;
     using Fine = std::decay_t<decltype(residual)>;
     if (!maps_[n].pairs_in_x)
@@ -105,16 +140,18 @@ class Multigrid {
       for_each_cell("multigrid::restrict_odd", {1, cells.ny, cells.nz}, RestrictOdd<Fine>{pairs});
   }
 
-  void prolong(std::size_t n) const {
+  template <class Way>
+  void prolong(const Way& way, std::size_t n) const {
     const Coarsening& map = maps_[n];
     const Extent cells = levels_[n].lines.cells;
     const Label label{n == 0 ? "multigrid::prolong" : "multigrid::coarse_prolong", 8 + 4 / merged(n)};
-    const Prolong<Shared> kernel{map.x, map.y, cycle_.shared(levels_[n + 1].solution), levels_[n].smoothed};
-    if constexpr (Cycle::prolongs_in_pairs) {
+    const auto coarse = way.shared(levels_[n + 1].solution);
+    const Prolong<std::decay_t<decltype(coarse)>> kernel{map.x, map.y, coarse, levels_[n].smoothed};
+    if constexpr (Way::prolongs_in_pairs) {
       const Extent faces{map.x.coarse_cells + 1, cells.ny, cells.nz};
       if (map.pairs_in_x) return for_each_cell(label.spread(cells, faces), faces, kernel);
     }
-    cycle_.template transfer<5>(label, cells, kernel);
+    way.template transfer<5>(label, cells, kernel);
   }
 
   Cycle cycle_;

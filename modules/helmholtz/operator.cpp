@@ -41,7 +41,7 @@ void assemble_vertical(const Operator<Real>& a, const Field<Real>& vertical) {
         const Real lumped = a.tilt(k) * c.inverse_stretch * a.slope_flux(c, climb(k - 1), climb(k), k);
         const Interface<Real> floor = a.interface(i, j, k);
         const Real flux = a.floor_flux(c, a.rho_theta(i, j, k - 1), a.rho_theta(i, j, k));
-        vertical(i, j, k) = floor.chi(a.tau) * cp * floor.theta() * flux * a.vertical_gradient(c, 0, 1, k) + lumped;
+        vertical(i, j, k) = floor.chi(a.tau) * cp * floor.theta() * flux * a.vertical_gradient(c, 1, k) + lumped;
       });
 }
 

@@ -88,15 +88,26 @@ struct Update {
   }
 };
 
-/// π = Σ weight z, or that added to π.
+/// π = Σ weight z, or that added to π. `rest` is as in Solver::solve.
 template <class Real, class Z, int Pairs>
 struct Combine {
-  Field<Real> pi;
-  Weighted<Z, Real, Pairs> z;
+  Field<Real> pi, rest;
+  Weighted<Z, double, Pairs> z;
   bool add;
 
-  [[nodiscard]] GRAPES_INLINE Real load(int i, int j, int k) const { return (add ? pi(i, j, k) : 0) + z(i, j, k); }
-  GRAPES_INLINE void store(int i, int j, int k, Real total) const { pi(i, j, k) = total; }
+  static constexpr bool keeps_rest = sizeof(Real) == 4;
+  [[nodiscard]] std::size_t bytes() const {
+    return sizeof(Z) * z.count + sizeof(Real) * (add ? 2 : 1) * (keeps_rest ? 2 : 1);
+  }
+
+  [[nodiscard]] GRAPES_INLINE double load(int i, int j, int k) const {
+    return z(i, j, k) + (add ? double{pi(i, j, k)} + (keeps_rest ? double{rest(i, j, k)} : 0) : 0);
+  }
+
+  GRAPES_INLINE void store(int i, int j, int k, double total) const {
+    const Real rounded = pi(i, j, k) = static_cast<Real>(total);
+    if (keeps_rest) rest(i, j, k) = static_cast<Real>(total - double{rounded});
+  }
 };
 
 template <class Real>
@@ -134,8 +145,7 @@ class FusedPasses {
 
   template <class Z>
   void combine(const Combine<Real, Z, Kept + 1>& kernel) const {
-    stream_cells<batch>({"gcr::combine", sizeof(Z) * kernel.z.count + sizeof(Real) * (kernel.add ? 2 : 1)}, cells_,
-                        kernel);
+    stream_cells<batch>({"gcr::combine", kernel.bytes()}, cells_, kernel);
   }
 
  private:

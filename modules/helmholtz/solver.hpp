@@ -16,7 +16,8 @@ class Solver {
   virtual ~Solver() = default;
 
   /// Starts from π = 0. Throws NumericalError if the tolerance is not reached.
-  virtual Convergence solve(const Field<Real>& b, const Field<Real>& pi) = 0;
+  /// In float, `rest` takes what rounding takes from π.
+  virtual Convergence solve(const Field<Real>& b, const Field<Real>& pi, const Field<Real>& rest) = 0;
 };
 
 /// GCR on a sparse matrix, preconditioned by its ILU(0) factors. `coefficients(s)` gives stencil point s of every row.

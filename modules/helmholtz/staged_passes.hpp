@@ -23,12 +23,10 @@ struct StagedPasses {
   }
 
   /// result = start + weight x
-  template <class T>
-  void add(const Field<Real>& result, const Field<Real>& start, Real weight, const ConstField<T>& x) const {
+  void add(const Field<Real>& result, const Field<Real>& start, Real weight, const ConstField<Real>& x) const {
     for_each_point(
-        {"gcr::add", 2 * sizeof(Real) + sizeof(T)}, cells, KOKKOS_LAMBDA(int i, int j, int k) {
-          result(i, j, k) = start(i, j, k) + weight * static_cast<Real>(x(i, j, k));
-        });
+        {"gcr::add", 3 * sizeof(Real)}, cells,
+        KOKKOS_LAMBDA(int i, int j, int k) { result(i, j, k) = start(i, j, k) + weight * x(i, j, k); });
   }
 
   /// `product(i, j, k)` gives Az.
@@ -45,13 +43,15 @@ struct StagedPasses {
 
   void update(const Update<Real, Kept>& u) const {
     for (int n = 0; n < u.overlap.count; ++n) add(u.y, u.y, -u.overlap.weights[n], u.overlap.fields[n]);
-    add<Real>(u.r, u.before, -u.sigma, u.y);
+    add(u.r, u.before, -u.sigma, u.y);
   }
 
   template <class Z>
   void combine(const Combine<Real, Z, Kept + 1>& c) const {
-    if (!c.add) Kokkos::deep_copy(Device(), c.pi.view(), Real{0});
-    for (int n = 0; n < c.z.count; ++n) add(c.pi, c.pi, c.z.weights[n], c.z.fields[n]);
+    for (int n = 0; n < std::max(c.z.count, 1); ++n) {
+      const Combine<Real, Z, 1> term{c.pi, c.rest, {{c.z.fields[n]}, {c.z.weights[n]}, 1}, c.add || n > 0};
+      for_each_point({"gcr::combine", term.bytes()}, cells, LoadAndStore<Combine<Real, Z, 1>>{term});
+    }
   }
 };
 

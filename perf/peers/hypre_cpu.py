@@ -1,4 +1,4 @@
-"""Times hypre's PFMG and `grapes bench` in turn, on the same matrix and right-hand side. Needs Debian's libhypre-dev."""
+"""Times hypre's PFMG and `grapes bench` in turn, on the same matrix and right-hand side. Needs libhypre-dev."""
 
 import argparse
 import ctypes

@@ -100,6 +100,19 @@ TEST(Helmholtz, SolvesThinPrimeAndTinyGridsWithAHugeStep) {
   }
 }
 
+// The pressure rises throughout the column, so π is as large as b, and its last bit is worth 1e-2 of b in the lowest
+// layer.
+TEST(Helmholtz, AFloatSolutionKeepsContinuityInThinLayers) {
+  for (const Variant variant : {Variant::resident, Variant::tuned}) {
+    HelmholtzProblem problem = noisy_problem(box(12, 9, 50), 60, 0);
+    for (auto& [name, array] : problem.in) {
+      for (double& value : array.values) value = name == "pi" ? 1e-4 + value : 0;
+    }
+    problem.options.variant = variant;
+    EXPECT_GT(iterations(problem, Precision::single), 0);
+  }
+}
+
 TEST(Helmholtz, SolvesOverSlopesAboveTwo) {
   for (const Precision precision : precisions)
     EXPECT_LE(iterations(noisy_problem(box(24, 19, 15), 10, 3000), precision), 40);

@@ -48,9 +48,25 @@ TEST(Ladder, TheSolverIsTheSameOnEveryRung) {
       const auto trial = load(problem, Precision::double_);
       trial->call();
       EXPECT_EQ(trial->convergence().iterations, tuned->convergence().iterations) << name << " " << name_of(variant);
+      if (variant != Variant::direct) {
+        EXPECT_EQ(perf::profile([&] { trial->call(); }).transferred_bytes, 0);
+      }
       EXPECT_LT(worst_difference(trial->results(), tuned->results()), 1e-7) << name << " " << name_of(variant);
     }
   }
+}
+
+TEST(Ladder, ASmallLevelTakesThreeLaunches) {
+  HelmholtzProblem problem = miniapp::find_solver_case("flat-100m")->problem({47, 37, 8});
+  problem.options.variant = Variant::fused;
+  const auto trial = load(problem, Precision::single);
+  std::map<std::string, int> count;
+  for (const perf::Kernel& kernel : perf::profile([&] { trial->call(); }).kernels) count[kernel.name] = kernel.launches;
+  const int steps_down = count["multigrid::restrict_and_sweep"];
+  EXPECT_GE(steps_down, 3 * trial->convergence().iterations);
+  EXPECT_EQ(count["multigrid::coarse_second_sweep"], steps_down);
+  EXPECT_EQ(count["multigrid::prolong"] + count["multigrid::coarse_prolong"], steps_down);
+  EXPECT_EQ(count["multigrid::restrict_odd"] + count["multigrid::coarse_restrict"], 0);
 }
 
 TEST(Ladder, RadiationGivesTheSameAnswerAcrossItsChunks) {
