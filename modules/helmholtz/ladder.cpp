@@ -66,7 +66,6 @@ struct IntoField {
 
 /// `direct` and `resident`: a kernel for each stage.
 struct StagedCycle : FusedCycle {
-  static constexpr std::int64_t small_level = 0;
   Rows rows;
 
   explicit StagedCycle(const Lines& finest)

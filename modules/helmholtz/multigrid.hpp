@@ -36,9 +36,6 @@ struct TunedCycle {
   }
 
   static constexpr bool prolongs_in_pairs = !on_gpu;
-
-  /// A level with fewer cells costs a GPU little but its launches, so it is given the fewest: three.
-  static constexpr std::int64_t small_level = on_gpu ? 400'000 : 0;
 };
 
 /// The same kernels with boundary tests, which need no launches for halos: for small levels, and for the rung `fused`.
@@ -46,7 +43,6 @@ struct FusedCycle : TunedCycle {
   using TunedCycle::TunedCycle;
   [[nodiscard]] Bounded shared(const Field<float>& field) const { return {field, periodic}; }
   static constexpr bool prolongs_in_pairs = false;
-  static constexpr std::int64_t small_level = 400'000;
 };
 
 /// `Cycle` is one of those, or the staged one in ladder.cpp.
@@ -80,42 +76,30 @@ class Multigrid {
 
   /// The rest of the cycle on level n, once it has been smoothed for the first time.
   void finish(std::size_t n, const Field<float>& solution) const {
-    const Level& level = levels_[n];
-    if constexpr (Cycle::small_level > 0) {
-      if (level.lines.cells.cells() < Cycle::small_level) {
-        const FusedCycle fewest(level.lines);
-        if (n < maps_.size()) restrict_and_sweep(fewest, n);
-        return ascend(fewest, n, solution);
-      }
+    if constexpr (on_gpu && std::is_same_v<Cycle, TunedCycle>) {
+      // A small level costs a GPU little but its launches, and periodic halos would double those.
+      constexpr std::int64_t small = 400'000;
+      const Lines& lines = levels_[n].lines;
+      if ((lines.periodic.x || lines.periodic.y) && lines.cells.cells() < small)
+        return finish(FusedCycle(lines), n, solution);
     }
-    if (n < maps_.size()) {
-      const Level& coarse = levels_[n + 1];
-      restrict_residual(n);
-      cycle_.sweep({"multigrid::coarse_first_sweep", Lines::bytes + 8},
-                   FirstSweep{coarse.lines, coarse.rhs, coarse.smoothed});
-    }
-    ascend(cycle_, n, solution);
+    finish(cycle_, n, solution);
   }
 
-  /// Finishes the next level, corrects level n from it, and smooths again.
   template <class Way>
-  void ascend(const Way& way, std::size_t n, const Field<float>& solution) const {
+  void finish(const Way& way, std::size_t n, const Field<float>& solution) const {
     const Level& level = levels_[n];
     if (n < maps_.size()) {
-      finish(n + 1, levels_[n + 1].solution);
+      const Level& coarse = levels_[n + 1];
+      restrict_residual(way, n);
+      way.sweep({"multigrid::coarse_first_sweep", Lines::bytes + 8},
+                FirstSweep{coarse.lines, coarse.rhs, coarse.smoothed});
+      finish(n + 1, coarse.solution);
       prolong(way, n);
     }
     const auto x = way.shared(level.smoothed);
     way.sweep({n == 0 ? "multigrid::second_sweep" : "multigrid::coarse_second_sweep", Lines::bytes + 12},
               SecondSweep<std::decay_t<decltype(x)>>{level.lines, level.rhs, x, solution});
-  }
-
-  void restrict_and_sweep(const FusedCycle& way, std::size_t n) const {
-    const Level &fine = levels_[n], &coarse = levels_[n + 1];
-    const Residual<Bounded> residual{fine.lines, fine.rhs, way.shared(fine.smoothed)};
-    way.sweep({"multigrid::restrict_and_sweep", 12 * merged(n) + Lines::bytes + 8},
-              RestrictAndSweep<Residual<Bounded>>{
-                  {coarse.lines, {}, coarse.smoothed}, {residual, maps_[n].y, coarse.rhs}, maps_[n].x});
   }
 
   /// The fine cells in a coarse one.
@@ -124,18 +108,19 @@ class Multigrid {
            static_cast<double>(levels_[n + 1].lines.cells.columns());
   }
 
-  void restrict_residual(std::size_t n) const {
+  template <class Way>
+  void restrict_residual(const Way& way, std::size_t n) const {
     const Level &fine = levels_[n], &coarse = levels_[n + 1];
     const Extent cells = coarse.lines.cells;
     Label label{n == 0 ? "multigrid::restrict" : "multigrid::coarse_restrict", 12};  // for each fine cell
-    const auto x = cycle_.shared(fine.smoothed);
-    const auto residual = cycle_.residual(Residual<std::decay_t<decltype(x)>>{fine.lines, fine.rhs, x}, label);
+    const auto x = way.shared(fine.smoothed);
+    const auto residual = way.residual(Residual<std::decay_t<decltype(x)>>{fine.lines, fine.rhs, x}, label);
     label.bytes = label.bytes * merged(n) + 4;
     using Fine = std::decay_t<decltype(residual)>;
     if (!maps_[n].pairs_in_x)
-      return cycle_.template transfer<2>(label, cells, Restrict<1, Fine>{residual, maps_[n].y, coarse.rhs});
+      return way.template transfer<2>(label, cells, Restrict<1, Fine>{residual, maps_[n].y, coarse.rhs});
     const Restrict<2, Fine> pairs{residual, maps_[n].y, coarse.rhs};
-    cycle_.template transfer<2>(label, cells, pairs);
+    way.template transfer<2>(label, cells, pairs);
     if (fine.lines.cells.nx % 2 == 1)
       for_each_cell("multigrid::restrict_odd", {1, cells.ny, cells.nz}, RestrictOdd<Fine>{pairs});
   }

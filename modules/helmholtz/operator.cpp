@@ -56,7 +56,7 @@ struct Impulse {
 
 template <class Real>
 Field<Real> respond_to_impulse(const Operator<Real>& a, Offset offset, const std::string& label) {
-  const Field<Real> coefficient(label, Layout::volume(a.cells));
+  Field<Real> coefficient(label, Layout::volume(a.cells));
   for_each_cell<stencil_blocks<Real>>(
       "helmholtz::coefficients", a.cells, KOKKOS_LAMBDA(int i, int j, int k) {
         const Column<Real> c = a.column(i, j);

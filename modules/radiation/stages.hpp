@@ -153,7 +153,8 @@ struct Sweep : Chunk<Real> {
     const S secant = diffusivity(group.band, S(this->water(slot)));
 
     Beam<S> beams[group_width];
-    const auto record = [&](Spectral what, int k, const auto& value_of) {
+    const auto record = [&]([[maybe_unused]] Spectral what, [[maybe_unused]] int k,
+                            [[maybe_unused]] const auto& value_of) {
       if constexpr (Record) {
         Real values[group_width];
         for (int g = 0; g < group_width; ++g) values[g] = S(value_of(g)).raw;

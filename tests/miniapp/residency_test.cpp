@@ -12,7 +12,9 @@ TEST(ModelResidency, AStepAllocatesNothingAndCopiesNoField) {
   using Space = Kokkos::Tools::SpaceHandle;
   static int allocations = 0;
   static std::uint64_t largest_copy = 0;
-  tools::set_allocate_data_callback([](Space, const char*, const void*, std::uint64_t) { ++allocations; });
+  // Kokkos reports an allocation of 0 bytes for each team launch on CUDA.
+  tools::set_allocate_data_callback(
+      [](Space, const char*, const void*, std::uint64_t bytes) { allocations += bytes > 0 ? 1 : 0; });
   tools::set_begin_deep_copy_callback([](Space, const char*, const void*, Space, const char*, const void*,
                                          std::uint64_t bytes) { largest_copy = std::max(largest_copy, bytes); });
 
