@@ -26,7 +26,7 @@ def read_log(log: Path) -> Calls:
     for row in csv.reader(log.read_text().splitlines()):
         ranges = " ".join(row[:5])
         call, labels = CALL.search(ranges), KERNEL.findall(ranges)
-        if call and labels and row[-3] in METRICS:
+        if call and labels and not labels[-1].startswith("profile::") and row[-3] in METRICS:
             calls[call.groups()][labels[-1]][METRICS[row[-3]]] += round(float(row[-1].replace(",", "")))
     return calls
 

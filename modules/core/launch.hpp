@@ -126,16 +126,13 @@ struct Strip {
       for (int k = 0; k < levels; k += Batch) {
         const Ahead now = next;
         if (Batch == 1) next = ahead(k + 1);  // there are registers for two levels, but not for four
-        const auto above = digest(first, k + 1, now.fetched[0]);
-        const auto last = digest(first, k + Batch < levels ? k + Batch : levels, now.fetched[Batch - 1]);
-        use(first, k, now.loaded[0], below, here, above);
-        if constexpr (Batch == 1) {
+        GRAPES_UNROLL(2)
+        for (int n = 0; n < Batch; ++n) {
+          const auto above = digest(first, k + n < levels ? k + n + 1 : levels, now.fetched[n]);
+          if (k + n < levels) use(first, k + n, now.loaded[n], below, here, above);
           below = here, here = above;
-        } else {
-          if (k + 1 < levels) use(first, k + 1, now.loaded[1], here, above, last);
-          below = above, here = last;
-          next = ahead(k + 2);
         }
+        if (Batch > 1) next = ahead(k + Batch);
       }
     } else {
       for (int k = 0; k < levels; ++k) {

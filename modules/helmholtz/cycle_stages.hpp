@@ -109,6 +109,19 @@ struct RestrictOdd : Restrict<2, Fine> {
   }
 };
 
+/// The restriction and the coarse level's first sweep, in one launch.
+template <class Fine>
+struct RestrictAndSweep : FirstSweep {
+  Restrict<1, Fine> down;
+  Merging columns;
+
+  [[nodiscard]] GRAPES_INLINE auto row(int i, int j, int k) const {
+    float sum = 0;
+    for (int n = columns.first(i); n < columns.first(i + 1); ++n) sum += down.sum_rows(n, j, k);
+    return lines.row(i, j, k, down.coarse(i, j, k) = sum);
+  }
+};
+
 /// Adds the coarse solution to x, interpolated linearly.
 template <class X>
 struct Prolong {

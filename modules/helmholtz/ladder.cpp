@@ -66,6 +66,7 @@ struct IntoField {
 
 /// `direct` and `resident`: a kernel for each stage.
 struct StagedCycle : FusedCycle {
+  static constexpr std::int64_t small_level = 0;
   Rows rows;
 
   explicit StagedCycle(const Lines& finest)

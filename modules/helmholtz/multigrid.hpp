@@ -36,6 +36,10 @@ struct TunedCycle {
   }
 
   static constexpr bool prolongs_in_pairs = !on_gpu;
+
+  /// A periodic level with fewer cells is given three launches in place of up to eleven. A closed one has no halos to
+  /// fill, and is faster with its restriction as a kernel of its own.
+  static constexpr std::int64_t small_level = on_gpu ? 400'000 : 0;
 };
 
 /// The same kernels with boundary tests, which need no launches for halos: for small levels, and for the rung `fused`.
@@ -43,6 +47,7 @@ struct FusedCycle : TunedCycle {
   using TunedCycle::TunedCycle;
   [[nodiscard]] Bounded shared(const Field<float>& field) const { return {field, periodic}; }
   static constexpr bool prolongs_in_pairs = false;
+  static constexpr std::int64_t small_level = 400'000;
 };
 
 /// `Cycle` is one of those, or the staged one in ladder.cpp.
@@ -76,30 +81,43 @@ class Multigrid {
 
   /// The rest of the cycle on level n, once it has been smoothed for the first time.
   void finish(std::size_t n, const Field<float>& solution) const {
-    if constexpr (on_gpu && std::is_same_v<Cycle, TunedCycle>) {
-      // A small level costs a GPU little but its launches, and periodic halos would double those.
-      constexpr std::int64_t small = 400'000;
-      const Lines& lines = levels_[n].lines;
-      if ((lines.periodic.x || lines.periodic.y) && lines.cells.cells() < small)
-        return finish(FusedCycle(lines), n, solution);
-    }
-    finish(cycle_, n, solution);
-  }
-
-  template <class Way>
-  void finish(const Way& way, std::size_t n, const Field<float>& solution) const {
     const Level& level = levels_[n];
+    if constexpr (Cycle::small_level > 0) {
+      const Periodic periodic = level.lines.periodic;
+      if ((periodic.x || periodic.y) && level.lines.cells.cells() < Cycle::small_level) {
+        const FusedCycle fewest(level.lines);
+        if (n < maps_.size()) restrict_and_sweep(fewest, n);
+        return ascend(fewest, n, solution);
+      }
+    }
     if (n < maps_.size()) {
       const Level& coarse = levels_[n + 1];
-      restrict_residual(way, n);
-      way.sweep({"multigrid::coarse_first_sweep", Lines::bytes + 8},
-                FirstSweep{coarse.lines, coarse.rhs, coarse.smoothed});
-      finish(n + 1, coarse.solution);
+      restrict_residual(n);
+      cycle_.sweep({"multigrid::coarse_first_sweep", Lines::bytes + 8},
+                   FirstSweep{coarse.lines, coarse.rhs, coarse.smoothed});
+    }
+    ascend(cycle_, n, solution);
+  }
+
+  /// Finishes the next level, corrects level n from it, and smooths again.
+  template <class Way>
+  void ascend(const Way& way, std::size_t n, const Field<float>& solution) const {
+    const Level& level = levels_[n];
+    if (n < maps_.size()) {
+      finish(n + 1, levels_[n + 1].solution);
       prolong(way, n);
     }
     const auto x = way.shared(level.smoothed);
     way.sweep({n == 0 ? "multigrid::second_sweep" : "multigrid::coarse_second_sweep", Lines::bytes + 12},
               SecondSweep<std::decay_t<decltype(x)>>{level.lines, level.rhs, x, solution});
+  }
+
+  void restrict_and_sweep(const FusedCycle& way, std::size_t n) const {
+    const Level &fine = levels_[n], &coarse = levels_[n + 1];
+    const Residual<Bounded> residual{fine.lines, fine.rhs, way.shared(fine.smoothed)};
+    way.sweep({"multigrid::restrict_and_sweep", 12 * merged(n) + Lines::bytes + 8},
+              RestrictAndSweep<Residual<Bounded>>{
+                  {coarse.lines, {}, coarse.smoothed}, {residual, maps_[n].y, coarse.rhs}, maps_[n].x});
   }
 
   /// The fine cells in a coarse one.
@@ -108,19 +126,18 @@ class Multigrid {
            static_cast<double>(levels_[n + 1].lines.cells.columns());
   }
 
-  template <class Way>
-  void restrict_residual(const Way& way, std::size_t n) const {
+  void restrict_residual(std::size_t n) const {
     const Level &fine = levels_[n], &coarse = levels_[n + 1];
     const Extent cells = coarse.lines.cells;
     Label label{n == 0 ? "multigrid::restrict" : "multigrid::coarse_restrict", 12};  // for each fine cell
-    const auto x = way.shared(fine.smoothed);
-    const auto residual = way.residual(Residual<std::decay_t<decltype(x)>>{fine.lines, fine.rhs, x}, label);
+    const auto x = cycle_.shared(fine.smoothed);
+    const auto residual = cycle_.residual(Residual<std::decay_t<decltype(x)>>{fine.lines, fine.rhs, x}, label);
     label.bytes = label.bytes * merged(n) + 4;
     using Fine = std::decay_t<decltype(residual)>;
     if (!maps_[n].pairs_in_x)
-      return way.template transfer<2>(label, cells, Restrict<1, Fine>{residual, maps_[n].y, coarse.rhs});
+      return cycle_.template transfer<2>(label, cells, Restrict<1, Fine>{residual, maps_[n].y, coarse.rhs});
     const Restrict<2, Fine> pairs{residual, maps_[n].y, coarse.rhs};
-    way.template transfer<2>(label, cells, pairs);
+    cycle_.template transfer<2>(label, cells, pairs);
     if (fine.lines.cells.nx % 2 == 1)
       for_each_cell("multigrid::restrict_odd", {1, cells.ny, cells.nz}, RestrictOdd<Fine>{pairs});
   }

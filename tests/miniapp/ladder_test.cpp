@@ -56,6 +56,19 @@ TEST(Ladder, TheSolverIsTheSameOnEveryRung) {
   }
 }
 
+TEST(Ladder, ASmallLevelTakesThreeLaunches) {
+  HelmholtzProblem problem = miniapp::find_solver_case("flat-100m")->problem({47, 37, 8});
+  problem.options.variant = Variant::fused;
+  const auto trial = load(problem, Precision::single);
+  std::map<std::string, int> count;
+  for (const perf::Kernel& kernel : perf::profile([&] { trial->call(); }).kernels) count[kernel.name] = kernel.launches;
+  const int steps_down = count["multigrid::restrict_and_sweep"];
+  EXPECT_GE(steps_down, 3 * trial->convergence().iterations);
+  EXPECT_EQ(count["multigrid::coarse_second_sweep"], steps_down);
+  EXPECT_EQ(count["multigrid::prolong"] + count["multigrid::coarse_prolong"], steps_down);
+  EXPECT_EQ(count["multigrid::restrict_odd"] + count["multigrid::coarse_restrict"], 0);
+}
+
 TEST(Ladder, RadiationGivesTheSameAnswerAcrossItsChunks) {
   RadiationProblem problem =
       spread(read_radiation(io::Hdf5Reader(builtin_reference(Module::radiation)), "sets/L30"), 67, 9);
