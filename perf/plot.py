@@ -194,7 +194,7 @@ def roofline(results: list[Result], colour: dict[str, str]) -> Figure | None:
         ax.set_yticks(range(len(names)), names)
         ax.set(
             title=own[0].platform,
-            xlabel=f"counted bytes a second, in % of the triad's {own[0]['triad_bandwidth'] / 1e9:.0f} GB/s",
+            xlabel=f"% of the triad's {own[0]['triad_bandwidth'] / 1e9:.0f} GB/s",
         )
         ax.invert_yaxis()
     return figure
