@@ -7,11 +7,12 @@
 
 #include "core/constants.hpp"
 #include "core/grid.hpp"
+#include "dynamics/options.hpp"
 
 namespace grapes::io {
 
 enum Water { vapour, cloud_water, cloud_ice, rain, snow, graupel };
-inline constexpr int water_classes = graupel + 1;
+using dynamics::water_classes;
 inline constexpr std::array<const char*, water_classes> water_names = {"qv", "qc", "qi", "qr", "qs", "qg"};
 
 /// What does not change during a run.
@@ -19,6 +20,13 @@ struct Domain {
   Grid grid;
   Array terrain, skin_temperature, emissivity;
   Array theta_ref, exner_ref;  ///< at cell centres
+  Array boundary;              ///< what the rim is relaxed to, in the order of dynamics/options.hpp
+};
+
+/// How a case is to be run.
+struct Treatment {
+  dynamics::Options dynamics;
+  bool physics = true;  ///< microphysics and radiation
 };
 
 /// What does. Units are SI, except where named.
@@ -29,6 +37,7 @@ struct Weather {
   std::array<Array, water_classes> water;             ///< mixing ratios, at centres
   Array rainfall;                                     ///< since the start [kg/m2]
   Array heating, outgoing_longwave, ground_longwave;  ///< of the last radiation call: K/day, W/m2, W/m2
+  Array reflectivity;                                 ///< dBZ; only for output
   std::int64_t steps = 0;
   double seconds = 0;
 };
@@ -37,7 +46,11 @@ struct Atmosphere {
   Domain domain;
   Weather weather;
   double dt = 0;  ///< the step that suits it
+  Treatment treatment;
 };
+
+/// Makes the present state the boundary data.
+void hold_boundary(Atmosphere& atmosphere);
 
 inline double exner_of(double pressure) {
   return std::pow(pressure / constants::reference_pressure, constants::r_dry / constants::cp_dry);

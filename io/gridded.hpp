@@ -23,6 +23,7 @@ namespace plausible {
 inline constexpr Range terrain{-1000, 10000, "m"}, height{-1000, 150000, "m"};
 inline constexpr Range pressure{1e-3, 120000, "Pa"}, theta{150, 50000, "K"}, temperature{100, 400, "K"};
 inline constexpr Range wind{-400, 400, "m/s"}, water{-1e-3, 0.2, "kg/kg"}, fraction{0, 1};
+inline constexpr Range theta_prime{-500, 500, "K"}, exner_prime{-0.5, 0.5};
 inline constexpr Range spacing{1e-2, 1e7, "m"}, coriolis{-1e-2, 1e-2, "1/s"};
 }  // namespace plausible
 

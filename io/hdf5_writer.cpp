@@ -36,8 +36,11 @@ void Hdf5Writer::group(const std::string& name) {
 }
 
 void Hdf5Writer::attribute(const std::string& object, const std::string& name, hid_t type, const void* value) {
-  const Handle attribute(H5Acreate2(Handle(H5Oopen(file_, object.c_str(), H5P_DEFAULT)), name.c_str(), type,
-                                    Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT));
+  const Handle owner(H5Oopen(file_, object.c_str(), H5P_DEFAULT));
+  const Handle attribute(
+      H5Aexists(owner, name.c_str()) > 0
+          ? H5Aopen(owner, name.c_str(), H5P_DEFAULT)
+          : H5Acreate2(owner, name.c_str(), type, Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT));
   require(H5Awrite(attribute, type, value) >= 0, name);
 }
 
@@ -53,37 +56,73 @@ void Hdf5Writer::number(const std::string& object, const std::string& name, doub
   attribute(object, name, H5T_NATIVE_DOUBLE, &value);
 }
 
-Handle Hdf5Writer::dataset(const std::string& name, const std::vector<hsize_t>& sizes,
-                           const std::vector<double>& values, Precision stored) {
-  const Handle space(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
-  if (H5Sget_simple_extent_npoints(space) != std::ssize(values))
-    throw std::logic_error(name + " does not fit its dimensions");
+Handle Hdf5Writer::create(const std::string& name, std::vector<hsize_t> sizes, bool unlimited, Precision stored) {
+  const int rank = static_cast<int>(sizes.size());
+  std::vector<hsize_t> limits = sizes;
+  const Handle properties(H5Pcreate(H5P_DATASET_CREATE));
+  if (unlimited) {
+    std::vector<hsize_t> chunk = sizes;  // a record, or one level of a large one
+    sizes[0] = 0, limits[0] = H5S_UNLIMITED, chunk[0] = 1;
+    if (rank == 4 && sizes[2] * sizes[3] > 4096) chunk[1] = 1;
+    H5Pset_chunk(properties, rank, chunk.data());
+    H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER);
+  }
   const hid_t type = by_precision(stored, H5T_IEEE_F32LE, H5T_IEEE_F64LE);
-  Handle dataset(H5Dcreate2(file_, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
-  require(
-      H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()) >= 0 && H5Dflush(dataset) >= 0,
-      name);
+  Handle dataset(H5Dcreate2(file_, name.c_str(), type, Handle(H5Screate_simple(rank, sizes.data(), limits.data())),
+                            H5P_DEFAULT, properties, H5P_DEFAULT));
+  require(dataset.valid(), name);
   return dataset;
 }
 
+void Hdf5Writer::fill(const std::string& name, hid_t dataset, hsize_t records, const std::vector<double>& values) {
+  hsize_t start[H5S_MAX_RANK] = {}, sizes[H5S_MAX_RANK];
+  const int rank = H5Sget_simple_extent_dims(Handle(H5Dget_space(dataset)), sizes, nullptr);
+  if (records > 0) {
+    sizes[0] = records;
+    require(H5Dset_extent(dataset, sizes) >= 0, name);
+    start[0] = records - 1, sizes[0] = 1;
+  }
+  const Handle part(H5Dget_space(dataset)), memory(H5Screate_simple(rank, sizes, nullptr));
+  H5Sselect_hyperslab(part, H5S_SELECT_SET, start, nullptr, sizes, nullptr);
+  if (H5Sget_simple_extent_npoints(memory) != std::ssize(values))
+    throw std::logic_error(name + " does not fit its dimensions");
+  require(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, memory, part, H5P_DEFAULT, values.data()) >= 0 && H5Dflush(dataset) >= 0,
+          name);
+}
+
 void Hdf5Writer::dimension(const std::string& name, const std::vector<double>& values, const Attributes& attributes) {
-  Handle coordinate = dataset(name, {values.size()}, values, Precision::double_);
+  Handle coordinate = create(name, {values.size()}, values.empty(), Precision::double_);
+  if (!values.empty()) fill(name, coordinate, 0, values);
   require(H5DSset_scale(coordinate, name.substr(name.rfind('/') + 1).c_str()) >= 0, name);
   describe(name, attributes);
-  dimensions_[name] = std::move(coordinate);
+  dimensions_[name] = {std::move(coordinate), values.size(), values.empty()};
+}
+
+void Hdf5Writer::extend(const std::string& dimension, double value) {
+  start_hdf5();  // each thread has its own way with errors
+  Dimension& grown = dimensions_.at(dimension);
+  fill(dimension, grown.coordinate, ++grown.size, {value});
 }
 
 void Hdf5Writer::variable(const std::string& name, const std::vector<std::string>& dimensions,
                           const std::vector<double>& values, Precision stored, const Attributes& attributes) {
-  std::vector<hsize_t> sizes;
-  sizes.reserve(dimensions.size());
-  for (const std::string& dimension : dimensions)
-    sizes.push_back(H5Sget_simple_extent_npoints(Handle(H5Dget_space(dimensions_.at(dimension)))));
-  const Handle data = dataset(name, sizes, values, stored);
-  for (unsigned n = 0; n < dimensions.size(); ++n)
-    require(H5DSattach_scale(data, dimensions_.at(dimensions[n]), n) >= 0, name);
-  describe(name, attributes);
+  const Dimension& first = dimensions_.at(dimensions.front());
+  Handle data;
+  if (H5Lexists(file_, name.c_str(), H5P_DEFAULT) > 0) {
+    data = Handle(H5Dopen2(file_, name.c_str(), H5P_DEFAULT));
+  } else {
+    std::vector<hsize_t> sizes;
+    sizes.reserve(dimensions.size());
+    for (const std::string& dimension : dimensions) sizes.push_back(dimensions_.at(dimension).size);
+    data = create(name, sizes, first.unlimited, stored);
+    for (unsigned n = 0; n < dimensions.size(); ++n)
+      require(H5DSattach_scale(data, dimensions_.at(dimensions[n]).coordinate, n) >= 0, name);
+    describe(name, attributes);
+  }
+  fill(name, data, first.unlimited ? first.size : 0, values);
 }
+
+void Hdf5Writer::flush() { require(H5Fflush(file_, H5F_SCOPE_LOCAL) >= 0, "the index"); }
 
 void Hdf5Writer::close() {
   dimensions_.clear();

@@ -21,23 +21,35 @@ class Hdf5Writer {
   void describe(const std::string& object, const Attributes& attributes);
   void number(const std::string& object, const std::string& name, double value);
 
-  /// A dimension and its coordinate.
+  /// A dimension and its coordinate. One with no values is unlimited, and grows by `extend`.
   void dimension(const std::string& name, const std::vector<double>& values, const Attributes& attributes);
+  void extend(const std::string& dimension, double value);
+
+  /// Creates the variable, or writes it again. If its first dimension is unlimited, `values` are its last record.
   void variable(const std::string& name, const std::vector<std::string>& dimensions, const std::vector<double>& values,
                 Precision stored, const Attributes& attributes);
+
+  /// Makes the file readable as it stands.
+  void flush();
 
   /// The file is complete only if this returns.
   void close();
 
  private:
-  Handle dataset(const std::string& name, const std::vector<hsize_t>& sizes, const std::vector<double>& values,
-                 Precision stored);
+  Handle create(const std::string& name, std::vector<hsize_t> sizes, bool unlimited, Precision stored);
+  /// `records` is the length that the unlimited dimension is to have, or 0.
+  void fill(const std::string& name, hid_t dataset, hsize_t records, const std::vector<double>& values);
   void attribute(const std::string& object, const std::string& name, hid_t type, const void* value);
   void require(bool succeeded, const std::string& what) const;
 
   std::string shown_;
   Handle file_;
-  std::map<std::string, Handle> dimensions_;
+  struct Dimension {
+    Handle coordinate;
+    hsize_t size;
+    bool unlimited;
+  };
+  std::map<std::string, Dimension> dimensions_;
 };
 
 }  // namespace grapes::io

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "core/error.hpp"
-#include "io/atomic_file.hpp"
 
 namespace grapes::io {
 namespace {
@@ -29,31 +28,41 @@ struct Stored {
 
 Dimensions volume() { return {"time", "level", "y", "x"}; }
 
-/// Calls `visit(stored, array)` for every array of the state.
-template <class State, class Visit>
-void for_each_stored(State& atmosphere, const Visit& visit) {
-  auto& d = atmosphere.domain;
-  auto& w = atmosphere.weather;
-  const Dimensions map{"y", "x"}, surface{"time", "y", "x"}, cells{"level", "y", "x"},
-      interfaces{"restart/interface", "y", "x"};
+Dimensions surface() { return {"time", "y", "x"}; }
+
+/// These three call `visit(stored, array)` for every array that a restart needs.
+template <class W, class Visit>
+void for_each_of_weather(W& w, const Visit& visit) {
+  const Dimensions cells{"level", "y", "x"}, interfaces{"restart/interface", "y", "x"};
   constexpr const char* water_standard[] = {
       "humidity_mixing_ratio", "cloud_liquid_water_mixing_ratio", "cloud_ice_mixing_ratio", "", "", ""};
   constexpr const char* water_long[] = {"water vapour mixing ratio", "cloud water mixing ratio",
                                         "cloud ice mixing ratio",    "rain mixing ratio",
                                         "snow mixing ratio",         "graupel mixing ratio"};
+  visit({"restart/u", {"level", "y", "restart/x_face"}, "m s-1", "", "wind through x-faces", plausible::wind}, w.u);
+  visit({"restart/v", {"level", "restart/y_face", "x"}, "m s-1", "", "wind through y-faces", plausible::wind}, w.v);
+  visit({"restart/w", interfaces, "m s-1", "", "vertical wind", plausible::wind}, w.w);
+  visit({"restart/theta", interfaces, "K", "", "potential temperature minus the reference", plausible::theta_prime},
+        w.theta);
+  visit({"restart/pi", cells, "1", "", "Exner pressure minus the reference", plausible::exner_prime}, w.pi);
   for (int c = 0; c < water_classes; ++c) {
     visit({water_names[c], volume(), "kg kg-1", water_standard[c], water_long[c], plausible::water}, w.water[c]);
   }
-  visit({"rainfall", surface, "kg m-2", "precipitation_amount", "precipitation since the start"}, w.rainfall);
-  visit({"olr", surface, "W m-2", "toa_outgoing_longwave_flux",
+  visit({"rainfall", surface(), "kg m-2", "precipitation_amount", "precipitation since the start"}, w.rainfall);
+  visit({"olr", surface(), "W m-2", "toa_outgoing_longwave_flux",
          "upward longwave at the model top, at the last radiation call"},
         w.outgoing_longwave);
-  visit({"glw", surface, "W m-2", "surface_downwelling_longwave_flux_in_air",
+  visit({"glw", surface(), "W m-2", "surface_downwelling_longwave_flux_in_air",
          "downward longwave at the ground, at the last radiation call"},
         w.ground_longwave);
   visit({"heating", volume(), "K day-1", "tendency_of_air_temperature_due_to_longwave_heating",
          "longwave heating, at the last radiation call"},
         w.heating);
+}
+
+template <class D, class Visit>
+void for_each_of_domain(D& d, const Visit& visit) {
+  const Dimensions map{"y", "x"}, cells{"level", "y", "x"};
   visit({"terrain", map, "m", "surface_altitude", "height of the ground", plausible::terrain, true}, d.terrain);
   visit({"skin_temperature", map, "K", "surface_temperature", "temperature of the ground", plausible::temperature},
         d.skin_temperature);
@@ -61,11 +70,6 @@ void for_each_stored(State& atmosphere, const Visit& visit) {
         d.emissivity);
   visit({"restart/theta_ref", cells, "K", "", "reference potential temperature", plausible::theta, true}, d.theta_ref);
   visit({"restart/exner_ref", cells, "1", "", "reference Exner pressure", {1e-3, 2}, true}, d.exner_ref);
-  visit({"restart/u", {"level", "y", "restart/x_face"}, "m s-1", "", "wind through x-faces", plausible::wind}, w.u);
-  visit({"restart/v", {"level", "restart/y_face", "x"}, "m s-1", "", "wind through y-faces", plausible::wind}, w.v);
-  visit({"restart/w", interfaces, "m s-1", "", "vertical wind", plausible::wind}, w.w);
-  visit({"restart/theta", interfaces, "K", "", "potential temperature minus the reference", {-500, 500, "K"}}, w.theta);
-  visit({"restart/pi", cells, "1", "", "Exner pressure minus the reference", {-0.5, 0.5}}, w.pi);
 }
 
 template <class G, class Visit>
@@ -73,6 +77,96 @@ void for_each_line(G& grid, const Visit& visit) {
   visit({"restart/dx", {"y"}, "m", "", "width of the cells of a row"}, grid.dx);
   visit({"restart/dx_face", {"restart/y_face"}, "m", "", "length of a y-face"}, grid.dx_face);
   visit({"restart/coriolis", {"y"}, "s-1", "coriolis_parameter", "Coriolis parameter"}, grid.coriolis);
+}
+
+/// Calls `visit(name, value, range)` for the attributes of the group `restart` that format 2 added.
+template <class O, class Visit>
+void for_each_option(O& options, const Visit& visit) {
+  visit("off_centring", options.off_centring, Range{0.5, 1});
+  visit("sponge_base", options.sponge_base, plausible::fraction);
+  visit("horizontal_diffusion", options.horizontal_diffusion, Range{0, 1e9, "m2/s"});
+  visit("vertical_diffusion", options.vertical_diffusion, Range{0, 1e9, "m2/s"});
+  visit("rim_width", options.rim_width, Range{0, 1e6, "cells"});
+}
+
+Stored boundary() {
+  return {"restart/boundary",
+          {"restart/interface", "restart/variable", "restart/rim"},
+          "1",
+          "",
+          "u, v, w, theta, pi and the water that the rim is relaxed to, in their own units",
+          plausible::theta_prime};
+}
+
+Stored reflectivity() {
+  return {"reflectivity", volume(), "dBZ", "equivalent_reflectivity_factor", "radar reflectivity"};
+}
+
+/// What people read of the dynamics, at cell centres.
+struct Centred {
+  Stored stored;
+  Array Gridded::*member;
+  double (*value)(const Domain&, const Weather&, int, int, int);
+
+  [[nodiscard]] Array of(const Atmosphere& a) const {
+    return tabulate(a.domain.grid.extent, [&](int i, int j, int k) { return value(a.domain, a.weather, i, j, k); });
+  }
+};
+
+std::vector<Centred> centred_fields() {
+  return {{{"u", volume(), "m s-1", "x_wind", "wind along x"},
+           &Gridded::u,
+           [](const Domain&, const Weather& w, int i, int j, int k) { return (w.u(i, j, k) + w.u(i + 1, j, k)) / 2; }},
+          {{"v", volume(), "m s-1", "y_wind", "wind along y"},
+           &Gridded::v,
+           [](const Domain&, const Weather& w, int i, int j, int k) { return (w.v(i, j, k) + w.v(i, j + 1, k)) / 2; }},
+          {{"w", volume(), "m s-1", "upward_air_velocity", "vertical wind"},
+           &Gridded::w,
+           [](const Domain&, const Weather& w, int i, int j, int k) { return (w.w(i, j, k) + w.w(i, j, k + 1)) / 2; }},
+          {{"theta", volume(), "K", "air_potential_temperature", "potential temperature"},
+           &Gridded::theta,
+           [](const Domain& d, const Weather& w, int i, int j, int k) {
+             return d.theta_ref(i, j, k) + (w.theta(i, j, k) + w.theta(i, j, k + 1)) / 2;
+           }},
+          {{"pressure", volume(), "Pa", "air_pressure", "pressure"},
+           &Gridded::pressure,
+           [](const Domain& d, const Weather& w, int i, int j, int k) {
+             return pressure_of(d.exner_ref(i, j, k) + w.pi(i, j, k));
+           }}};
+}
+
+Array heights_of(const Domain& d) {
+  return tabulate(d.grid.extent, [&](int i, int j, int k) { return d.grid.centre_height(k, d.terrain(i, j)); });
+}
+
+void write(Hdf5Writer& file, const Stored& stored, const std::vector<double>& values, Precision precision) {
+  file.variable(stored.name, stored.dimensions, values, stored.always_double ? Precision::double_ : precision,
+                stored.attributes());
+}
+
+/// `time` is the record, for a variable that has them.
+Array read(const Hdf5Reader& file, const Stored& stored, Extent cells, int time, int rim = 0) {
+  const std::map<std::string, int> sizes{{"level", cells.nz},
+                                         {"y", cells.ny},
+                                         {"x", cells.nx},
+                                         {"restart/interface", cells.nz + 1},
+                                         {"restart/y_face", cells.ny + 1},
+                                         {"restart/x_face", cells.nx + 1},
+                                         {"restart/variable", dynamics::variables},
+                                         {"restart/rim", rim}};
+  Shape shape;
+  for (const std::string& dimension : stored.dimensions) {
+    if (dimension != "time") shape.push_back(sizes.at(dimension));
+  }
+  return file.checked(stored.name, file.read_record(stored.name, shape, time), stored.range);
+}
+
+int format_of(const Hdf5Reader& file) {
+  if (!is_output(file)) file.fail("is not an output of grapes");
+  const double format = file.number("/", "grapes_format");
+  if (format != 1 && format != output_format)
+    file.fail(fmt::format("has format {}, but this grapes reads formats 1 to {}", format, output_format));
+  return static_cast<int>(format);
 }
 
 std::vector<double> spaced(int count, double first, double spacing) {
@@ -83,11 +177,11 @@ std::vector<double> spaced(int count, double first, double spacing) {
 
 double mean_dx(const Grid& grid) { return std::reduce(grid.dx.begin(), grid.dx.end()) / grid.extent.ny; }
 
-void write_dimensions(Hdf5Writer& file, const Grid& grid, double seconds) {
+void write_dimensions(Hdf5Writer& file, const Grid& grid) {
   const auto [nx, ny, nz] = grid.extent;
   std::vector<double> levels(nz);
   for (int k = 0; k < nz; ++k) levels[k] = grid.centre_height(k, 0);
-  file.dimension("time", {seconds},
+  file.dimension("time", {},
                  {{"units", "s"}, {"standard_name", "forecast_period"}, {"long_name", "time since the start"}});
   file.dimension("level", levels,
                  {{"units", "m"},
@@ -108,62 +202,102 @@ void write_dimensions(Hdf5Writer& file, const Grid& grid, double seconds) {
 
 Gridded at_centres(const Atmosphere& atmosphere) {
   const Domain& d = atmosphere.domain;
-  const Weather& w = atmosphere.weather;
-  const Extent n = d.grid.extent;
-  return {
-      .dx = mean_dx(d.grid),
-      .dy = d.grid.dy,
-      .coriolis = d.grid.coriolis,
-      .terrain = d.terrain,
-      .skin_temperature = d.skin_temperature,
-      .emissivity = d.emissivity,
-      .height = tabulate(n, [&](int i, int j, int k) { return d.grid.centre_height(k, d.terrain(i, j)); }),
-      .pressure = tabulate(n, [&](int i, int j, int k) { return pressure_of(d.exner_ref(i, j, k) + w.pi(i, j, k)); }),
-      .theta = tabulate(
-          n, [&](int i, int j, int k) { return d.theta_ref(i, j, k) + (w.theta(i, j, k) + w.theta(i, j, k + 1)) / 2; }),
-      .u = tabulate(n, [&](int i, int j, int k) { return (w.u(i, j, k) + w.u(i + 1, j, k)) / 2; }),
-      .v = tabulate(n, [&](int i, int j, int k) { return (w.v(i, j, k) + w.v(i, j + 1, k)) / 2; }),
-      .w = tabulate(n, [&](int i, int j, int k) { return (w.w(i, j, k) + w.w(i, j, k + 1)) / 2; }),
-      .water = w.water};
+  Gridded data{.dx = mean_dx(d.grid),
+               .dy = d.grid.dy,
+               .coriolis = d.grid.coriolis,
+               .terrain = d.terrain,
+               .skin_temperature = d.skin_temperature,
+               .emissivity = d.emissivity,
+               .height = heights_of(d),
+               .water = atmosphere.weather.water};
+  for (const Centred& field : centred_fields()) data.*field.member = field.of(atmosphere);
+  return data;
 }
 
-void write_output(const std::string& path, const Atmosphere& atmosphere, Precision precision,
-                  const Attributes& provenance) {
-  const Grid& grid = atmosphere.domain.grid;
-  write_atomically(path, [&](const std::string& temporary) {
-    Hdf5Writer file(temporary, path);
-    file.number("/", "grapes_format", output_format);
-    file.describe("/", {{"Conventions", "CF-1.8"}, {"precision", name_of(precision)}});
-    file.describe("/", provenance);
-    file.number("/", "dt", atmosphere.dt);
-    file.number("/", "steps", static_cast<double>(atmosphere.weather.steps));
-    write_dimensions(file, grid, atmosphere.weather.seconds);
-    file.number("restart", "dy", grid.dy);
-    file.number("restart", "periodic_x", grid.periodic.x ? 1 : 0);
-    file.number("restart", "periodic_y", grid.periodic.y ? 1 : 0);
+OutputFile::OutputFile(const std::string& path, const Atmosphere& atmosphere, const Provenance& provenance)
+    : precision_(provenance.precision), pending_(path), file_(pending_.name(), path) {
+  const Domain& d = atmosphere.domain;
+  file_.number("/", "grapes_format", output_format);
+  file_.describe("/", {{"Conventions", "CF-1.8"}, {"precision", name_of(precision_)}});
+  file_.describe("/", provenance.text);
+  file_.number("/", "dt", atmosphere.dt);
+  write_dimensions(file_, d.grid);
 
-    const auto write = [&](const Stored& stored, const Array& array) {
-      file.variable(stored.name, stored.dimensions, array.values, stored.always_double ? Precision::double_ : precision,
-                    stored.attributes());
-    };
-    const Gridded centres = at_centres(atmosphere);
-    write({"u", volume(), "m s-1", "x_wind", "wind along x"}, centres.u);
-    write({"v", volume(), "m s-1", "y_wind", "wind along y"}, centres.v);
-    write({"w", volume(), "m s-1", "upward_air_velocity", "vertical wind"}, centres.w);
-    write({"theta", volume(), "K", "air_potential_temperature", "potential temperature"}, centres.theta);
-    write({"pressure", volume(), "Pa", "air_pressure", "pressure"}, centres.pressure);
-    write({"height", {"level", "y", "x"}, "m", "altitude", "height above sea level"}, centres.height);
-    for_each_stored(atmosphere, write);
-    for_each_line(grid, [&](const Stored& stored, const std::vector<double>& line) {
-      file.variable(stored.name, stored.dimensions, line, Precision::double_, stored.attributes());
-    });
-    file.close();
+  const auto option = [&](const char* name, double value, const Range& = {}) { file_.number("restart", name, value); };
+  option("dy", d.grid.dy);
+  option("periodic_x", d.grid.periodic.x ? 1 : 0);
+  option("periodic_y", d.grid.periodic.y ? 1 : 0);
+  option("physics", atmosphere.treatment.physics ? 1 : 0);
+  option("solver", static_cast<int>(provenance.solver.method));
+  option("tolerance", provenance.solver.tolerance);
+  for_each_option(atmosphere.treatment.dynamics, option);
+
+  write(file_, {"height", {"level", "y", "x"}, "m", "altitude", "height above sea level"}, heights_of(d).values,
+        precision_);
+  for_each_of_domain(d,
+                     [&](const Stored& stored, const Array& array) { write(file_, stored, array.values, precision_); });
+  for_each_line(d.grid, [&](const Stored& stored, const std::vector<double>& line) {
+    write(file_, stored, line, Precision::double_);
   });
+  if (const int rim = d.boundary.extent.nx; rim > 0) {
+    file_.dimension("restart/variable", spaced(dynamics::variables, 0, 1), {});
+    file_.dimension("restart/rim", spaced(rim, 0, 1), {});
+    write(file_, boundary(), d.boundary.values, precision_);
+  }
 }
 
-std::optional<std::string> find_implausible(const Atmosphere& atmosphere) {
+void OutputFile::copy_earlier_times(const Hdf5Reader& older) {
+  const Extent cells = output_extent(older);
+  const int times = output_times(older);
+  const Array seconds = older.read("time", {times});
+  for (int time = 0; time + 1 < times; ++time) {
+    file_.extend("time", seconds.values[time]);
+    const auto copy = [&](const Stored& stored, const Array& = {}) {
+      if (stored.dimensions.front() == "time")
+        write(file_, stored, read(older, stored, cells, time).values, precision_);
+    };
+    for (const Centred& field : centred_fields()) copy(field.stored);
+    const Weather names;
+    for_each_of_weather(names, copy);
+    copy(reflectivity());
+  }
+}
+
+void OutputFile::append(const Atmosphere& atmosphere) {
+  const Weather& weather = atmosphere.weather;
+  try {
+    if (appended_ > 0) {  // HDF5 cannot open a file again in which a write has failed
+      constexpr double fields = 14, index = 3e5;
+      pending_.require_room(fields * by_precision(precision_, 4, 8) * static_cast<double>(weather.pi.values.size()) +
+                            index);
+    }
+    file_.number("restart", "writing", 1);  // so that a restart cannot take half of one state and half of another
+    file_.flush();
+    file_.extend("time", weather.seconds);
+    for (const Centred& field : centred_fields()) write(file_, field.stored, field.of(atmosphere).values, precision_);
+    for_each_of_weather(
+        weather, [&](const Stored& stored, const Array& array) { write(file_, stored, array.values, precision_); });
+    write(file_, reflectivity(), weather.reflectivity.values, precision_);
+    file_.number("/", "steps", static_cast<double>(weather.steps));
+    file_.flush();
+    file_.number("restart", "writing", 0);
+    file_.flush();
+  } catch (const InputError& error) {
+    if (appended_ == 0) throw;
+    throw InputError(fmt::format("{}; what came before is in {}", error.what(), pending_.name()));
+  }
+  ++appended_;
+  pending_.keep();
+}
+
+void OutputFile::commit() {
+  file_.close();
+  pending_.commit();
+}
+
+std::optional<std::string> find_implausible(const Weather& weather) {
   std::optional<std::string> fault;
-  for_each_stored(atmosphere, [&](const Stored& stored, const Array& array) {
+  for_each_of_weather(weather, [&](const Stored& stored, const Array& array) {
     if (!fault) fault = find_outside(stored.name.substr(stored.name.rfind('/') + 1), array, stored.range);
   });
   return fault;
@@ -172,48 +306,59 @@ std::optional<std::string> find_implausible(const Atmosphere& atmosphere) {
 bool is_output(const Hdf5Reader& file) { return file.has_attribute("/", "grapes_format"); }
 
 Extent output_extent(const Hdf5Reader& file) {
-  if (!is_output(file)) file.fail("is not an output of grapes");
-  if (const double format = file.number("/", "grapes_format"); format != output_format) {
-    file.fail(fmt::format("has format {}, but this grapes reads format {}", format, output_format));
-  }
+  if (format_of(file) > 1 && file.number("restart", "writing") != 0)
+    file.fail("was cut off while its last time was written, and holds no whole state to start from");
   const Shape shape = file.shape("restart/pi", 3);
   return {static_cast<int>(shape[2]), static_cast<int>(shape[1]), static_cast<int>(shape[0])};
 }
 
-Precision output_precision(const Hdf5Reader& file) {
-  return file.text("/", "precision") == name_of(Precision::single) ? Precision::single : Precision::double_;
+int output_times(const Hdf5Reader& file) { return static_cast<int>(file.shape("time", 1)[0]); }
+
+Provenance output_provenance(const Hdf5Reader& file) {
+  Provenance provenance{file.text("/", "precision") == name_of(Precision::single) ? Precision::single
+                                                                                  : Precision::double_};
+  if (format_of(file) > 1) {
+    const double method = file.number("restart", "solver", {0, helmholtz::method_names.size() - 1});
+    provenance.solver.method = static_cast<helmholtz::Method>(method);
+    provenance.solver.tolerance = file.number("restart", "tolerance", {1e-30, 0.1});
+  }
+  return provenance;
 }
 
 Atmosphere read_output(const Hdf5Reader& file) {
   Atmosphere atmosphere;
   Grid& grid = atmosphere.domain.grid;
-  const auto [nx, ny, nz] = grid.extent = output_extent(file);
-  const std::map<std::string, int> sizes{{"time", 1},
-                                         {"level", nz},
-                                         {"y", ny},
-                                         {"x", nx},
-                                         {"restart/interface", nz + 1},
-                                         {"restart/y_face", ny + 1},
-                                         {"restart/x_face", nx + 1}};
-  const auto read = [&](const Stored& stored) {
-    Shape shape;
-    for (const std::string& dimension : stored.dimensions) shape.push_back(sizes.at(dimension));
-    return file.checked(stored.name, file.read(stored.name, shape), stored.range);
-  };
+  const Extent cells = grid.extent = output_extent(file);
+  const int last = output_times(file) - 1;
 
   grid.dy = file.number("restart", "dy");
   grid.periodic = {file.number("restart", "periodic_x") != 0, file.number("restart", "periodic_y") != 0};
-  grid.zeta = file.read("restart/interface", {nz + 1}).values;
-  for_each_line(grid, [&](const Stored& stored, std::vector<double>& line) { line = read(stored).values; });
+  grid.zeta = file.read("restart/interface", {cells.nz + 1}).values;
+  for_each_line(grid,
+                [&](const Stored& stored, std::vector<double>& line) { line = read(file, stored, cells, 0).values; });
   try {
     grid.check();
   } catch (const InputError& error) {
     file.fail(error.what());
   }
-  for_each_stored(atmosphere, [&](const Stored& stored, Array& array) { array = read(stored); });
+  const auto take = [&](const Stored& stored, Array& array) { array = read(file, stored, cells, last); };
+  for_each_of_domain(atmosphere.domain, take);
+  for_each_of_weather(atmosphere.weather, take);
   atmosphere.dt = file.number("/", "dt", {1e-6, constants::seconds_per_day, "s"});
   atmosphere.weather.steps = static_cast<std::int64_t>(file.number("/", "steps", {0, 1e15}));
-  atmosphere.weather.seconds = read({"time", {"time"}}).values[0];
+  atmosphere.weather.seconds = read(file, {"time", {"time"}}, cells, last).values[0];
+
+  if (format_of(file) == 1) {  // it has the default treatment, and no boundary data
+    hold_boundary(atmosphere);
+    return atmosphere;
+  }
+  Treatment& treatment = atmosphere.treatment;
+  treatment.physics = file.number("restart", "physics") != 0;
+  for_each_option(treatment.dynamics, [&](const char* name, double& value, const Range& range) {
+    value = file.number("restart", name, range);
+  });
+  if (const auto rim = static_cast<int>(dynamics::rim_columns(grid, treatment.dynamics).size()); rim > 0)
+    atmosphere.domain.boundary = read(file, boundary(), cells, 0, rim);
   return atmosphere;
 }
 

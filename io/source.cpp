@@ -8,8 +8,8 @@ namespace {
 using constants::cp_dry;
 using constants::gravity;
 
-/// One hydrostatic profile for the whole domain. It is the mean of the columns because the linear model is accurate,
-/// and the semi-implicit step stable, only about a state like the air itself.
+/// One hydrostatic profile for the whole domain. It is the mean of the columns because the semi-implicit step is
+/// accurate and stable only about a state like the air itself.
 class ReferenceProfile {
  public:
   ReferenceProfile(const Source& source, const Grid& grid) {
@@ -41,6 +41,11 @@ class ReferenceProfile {
     for (double& exner : exner_) exner += offset;
   }
 
+  Level operator()(double z) const { return {theta(z), exner(z)}; }
+
+ private:
+  static constexpr double bottom = -1000, spacing = 100;
+
   [[nodiscard]] double theta(double z) const {
     const int n = node(z);
     return std::lerp(theta_[n], theta_[n + 1], (z - bottom) / spacing - n);
@@ -51,9 +56,6 @@ class ReferenceProfile {
     return exner_[n] - gravity * (z - bottom - n * spacing) / (cp_dry * (theta_[n] + theta(z)) / 2);
   }
 
- private:
-  static constexpr double bottom = -1000, spacing = 100;
-
   [[nodiscard]] int node(double z) const {
     return std::clamp(static_cast<int>((z - bottom) / spacing), 0, static_cast<int>(theta_.size()) - 2);
   }
@@ -61,18 +63,21 @@ class ReferenceProfile {
   std::vector<double> theta_, exner_;
 };
 
-/// The mean of the two cells beside each face in the direction (di, dj, dk). End faces take the end cell.
-Array stagger(const Array& centred, int di, int dj, int dk) {
+/// The mean of the two cells beside each face in the direction (di, dj, dk). Closed end faces take the end cell.
+Array stagger(const Array& centred, int di, int dj, int dk, bool periodic = false) {
   const Extent n = centred.extent;
+  const auto cell = [&](int index, int size) {
+    return periodic ? (index + size) % size : std::clamp(index, 0, size - 1);
+  };
   return tabulate({n.nx + di, n.ny + dj, n.nz + dk}, [&](int i, int j, int k) {
-    return (centred(std::max(i - di, 0), std::max(j - dj, 0), std::max(k - dk, 0)) +
-            centred(std::min(i, n.nx - 1), std::min(j, n.ny - 1), std::min(k, n.nz - 1))) /
+    return (centred(cell(i - di, n.nx), cell(j - dj, n.ny), cell(k - dk, n.nz)) +
+            centred(cell(i, n.nx), cell(j, n.ny), cell(k, n.nz))) /
            2;
   });
 }
 
 /// Fills everything, with the winds and θ′ still at centres, and π′ in the lowest layer only.
-void sample_row(const Source& source, const ReferenceProfile& reference, int j, Domain& domain, Weather& weather) {
+void sample_row(const Source& source, const Profile& reference, int j, Domain& domain, Weather& weather) {
   const Grid& grid = domain.grid;
   std::vector<double> heights(grid.extent.nz);
   std::vector<Air> air(grid.extent.nz);
@@ -84,27 +89,47 @@ void sample_row(const Source& source, const ReferenceProfile& reference, int j, 
     for (int k = 0; k < grid.extent.nz; ++k) heights[k] = grid.centre_height(k, ground.height);
     source.column(i, j, heights, air);
     for (int k = 0; k < grid.extent.nz; ++k) {
-      domain.theta_ref(i, j, k) = reference.theta(heights[k]);
-      domain.exner_ref(i, j, k) = reference.exner(heights[k]);
+      const Level level = reference(heights[k]);
+      domain.theta_ref(i, j, k) = level.theta, domain.exner_ref(i, j, k) = level.exner;
       weather.u(i, j, k) = air[k].u, weather.v(i, j, k) = air[k].v, weather.w(i, j, k) = air[k].w;
       weather.theta(i, j, k) = air[k].theta - domain.theta_ref(i, j, k);
       for (int n = 0; n < water_classes; ++n) weather.water[n](i, j, k) = air[k].water[n];
     }
-    weather.pi(i, j, 0) = ground.exner - reference.exner(ground.height);
+    weather.pi(i, j, 0) = ground.exner - reference(ground.height).exner;
   }
 }
 
-/// π′ from the ground up, so that nothing accelerates vertically.
-void balance_row(const Domain& domain, int j, Weather& weather) {
+/// θ′ on the interfaces. At the ground and the lid it continues the line through the next two.
+Array theta_on_interfaces(const Array& centred) {
+  Array theta = stagger(centred, 0, 0, 1);
+  const Extent n = centred.extent;
+  for (int j = 0; j < n.ny; ++j) {
+    for (int i = 0; i < n.nx; ++i) {
+      theta(i, j, 0) += theta(i, j, 0) - theta(i, j, 1);
+      theta(i, j, n.nz) += theta(i, j, n.nz) - theta(i, j, n.nz - 1);
+    }
+  }
+  return theta;
+}
+
+/// Adds the source's warmth to θ′, and finds π′ from the ground up so that nothing accelerates vertically.
+void balance_row(const Source& source, const Domain& domain, int j, Weather& weather) {
   const Grid& grid = domain.grid;
-  for (int k = 0; k < grid.extent.nz; ++k) {
+  for (int k = 0; k <= grid.extent.nz; ++k) {
     for (int i = 0; i < grid.extent.nx; ++i) {
-      const int below = std::max(k - 1, 0);
       const double ground = domain.terrain(i, j);
+      weather.theta(i, j, k) += source.warmth(i, j, grid.interface_height(k, ground));
+      if (k == grid.extent.nz) continue;
+
+      const int below = std::max(k - 1, 0);
+      const auto mean = [&](const Array& field) { return (field(i, j, below) + field(i, j, k)) / 2; };
+      double water = 0;
+      for (const Array& q : weather.water) water += mean(q);
+      const double theta_w = mean(domain.theta_ref), lightness = constants::r_vapour / constants::r_dry;
+      const double theta_rho =
+          (theta_w + weather.theta(i, j, k)) * (1 + lightness * mean(weather.water[vapour])) / (1 + water);
       const double dz = grid.centre_height(k, ground) - (k == 0 ? ground : grid.centre_height(below, ground));
-      const double theta_w = (domain.theta_ref(i, j, below) + domain.theta_ref(i, j, k)) / 2;
-      weather.pi(i, j, k) =
-          weather.pi(i, j, below) + dz * gravity * weather.theta(i, j, k) / (cp_dry * theta_w * theta_w);
+      weather.pi(i, j, k) = weather.pi(i, j, below) + dz * gravity / cp_dry * (1 / theta_w - 1 / theta_rho);
     }
   }
 }
@@ -118,13 +143,13 @@ void cancel_net_inflow(const Domain& domain, Weather& weather) {
   const auto for_each_side_face = [&](const auto& visit) {
     for (int k = 0; k < n.nz; ++k) {
       const auto flux = [&](int i, int j) {
-        const double h = domain.terrain(i, j), dz = grid.interface_height(k + 1, h) - grid.interface_height(k, h);
-        return dz * std::pow(domain.exner_ref(i, j, k), constants::cv_dry / constants::r_dry);
+        return grid.thickness(k, domain.terrain(i, j)) *
+               std::pow(domain.exner_ref(i, j, k), constants::cv_dry / constants::r_dry);
       };
       for (const int end : {0, 1}) {
-        for (int j = 0; j < n.ny; ++j)
+        for (int j = 0; j < n.ny && !grid.periodic.x; ++j)
           visit(weather.u(end * n.nx, j, k), 2 * end - 1, grid.dy * flux(end * (n.nx - 1), j));
-        for (int i = 0; i < n.nx; ++i)
+        for (int i = 0; i < n.nx && !grid.periodic.y; ++i)
           visit(weather.v(i, end * n.ny, k), 2 * end - 1, grid.dx_face[end * n.ny] * flux(i, end * (n.ny - 1)));
       }
     }
@@ -138,7 +163,7 @@ void cancel_net_inflow(const Domain& domain, Weather& weather) {
 }  // namespace
 
 Atmosphere build_atmosphere(const Source& source) {
-  Atmosphere atmosphere{.domain = {.grid = source.grid()}, .dt = source.time_step()};
+  Atmosphere atmosphere{.domain = {.grid = source.grid()}, .dt = source.time_step(), .treatment = source.treatment()};
   Domain& domain = atmosphere.domain;
   Weather& weather = atmosphere.weather;
   const Extent cells = domain.grid.extent;
@@ -152,15 +177,16 @@ Atmosphere build_atmosphere(const Source& source) {
   }
   for (Array& water : weather.water) water = Array(cells);
 
-  const ReferenceProfile reference(source, domain.grid);
+  const Profile reference = source.reference() ? source.reference() : ReferenceProfile(source, domain.grid);
   for_each_host_row(cells.ny, [&](int j) { sample_row(source, reference, j, domain, weather); });
-  weather.u = stagger(weather.u, 1, 0, 0);
-  weather.v = stagger(weather.v, 0, 1, 0);
+  weather.u = stagger(weather.u, 1, 0, 0, domain.grid.periodic.x);
+  weather.v = stagger(weather.v, 0, 1, 0, domain.grid.periodic.y);
   weather.w = stagger(weather.w, 0, 0, 1);
-  weather.theta = stagger(weather.theta, 0, 0, 1);
+  weather.theta = theta_on_interfaces(weather.theta);
   std::fill(weather.w.values.end() - cells.columns(), weather.w.values.end(), 0);
-  for_each_host_row(cells.ny, [&](int j) { balance_row(domain, j, weather); });
+  for_each_host_row(cells.ny, [&](int j) { balance_row(source, domain, j, weather); });
   cancel_net_inflow(domain, weather);
+  hold_boundary(atmosphere);
   return atmosphere;
 }
 

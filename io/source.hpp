@@ -2,6 +2,7 @@
 // staggering and the balance are made once, here, for all of them.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -22,6 +23,12 @@ struct Ground {
   double height, exner, temperature, emissivity;
 };
 
+/// Dry air in hydrostatic balance, as a function of the height above sea level.
+struct Level {
+  double theta, exner;
+};
+using Profile = std::function<Level(double z)>;
+
 /// Columns are asked for from several threads at once.
 class Source {
  public:
@@ -33,10 +40,17 @@ class Source {
 
   /// The air at rising `heights` above sea level. Below the ground, θ must go on at a plausible lapse rate.
   virtual void column(int i, int j, std::span<const double> heights, std::span<Air> air) const = 0;
+
+  /// θ to add to that of `column`. It is sampled where the model holds θ, so a bubble is not smoothed.
+  [[nodiscard]] virtual double warmth(int /*i*/, int /*j*/, double /*z*/) const { return 0; }
+
+  /// The reference state. If it is left empty, it is the mean of the columns.
+  [[nodiscard]] virtual Profile reference() const { return {}; }
+  [[nodiscard]] virtual Treatment treatment() const { return {}; }
 };
 
-/// The source on the model's grid, in hydrostatic balance about the mean of its columns, and with no net flow through
-/// its sides, which are closed.
+/// The source on the model's grid, in hydrostatic balance, with no net flow through its sides, and with its own state
+/// as the boundary data.
 Atmosphere build_atmosphere(const Source& source);
 
 }  // namespace grapes::io

@@ -21,10 +21,13 @@ struct CaseOptions {
   std::optional<double> dt;
   std::optional<Precision> precision;
   helmholtz::Options solver;
+  bool method_given = false, tolerance_given = false;  ///< otherwise a restart keeps its own
 };
 
 struct RunOptions : CaseOptions {
-  int steps = 20;
+  std::optional<int> steps;  ///< without either, the case's own length
+  std::optional<double> hours;
+  int output_every = 0;  ///< steps; 0 for the last state alone
   std::string output, json;
   std::string command_line;  ///< recorded in the output
 };

@@ -3,73 +3,85 @@
 
 #include "core/constants.hpp"
 #include "core/launch.hpp"
-#include "helmholtz/helmholtz.hpp"
-#include "io/atmosphere.hpp"
+#include "core/sums.hpp"
+#include "dynamics/state.hpp"
+#include "io/gridded.hpp"
 #include "microphysics/wsm6.hpp"
 
 namespace grapes::miniapp {
 
 template <class Real>
-struct State {
+struct State : dynamics::State<Real> {
   Extent cells;
-  helmholtz::Variables<Real> dynamics;
-  microphysics::State<Real> moist;  ///< its temperature is derived from the dynamics in each step
-  Field<Real> heating, rainfall;    ///< K/day from radiation; kg/m2 since the start
-  ConstField<Real> theta_ref, exner_ref, dz;
+  Field<Real> heating, rainfall;  ///< K/day from radiation; kg/m2 since the start
+  ConstField<Real> dz;
+  dynamics::Air<Real> air;
 
-  [[nodiscard]] GRAPES_INLINE Real exner(int i, int j, int k) const {
-    return exner_ref(i, j, k) + dynamics.pi(i, j, k);
+  // What the physics sees, at cell centres. It follows from the rest, at the end of each step.
+  Field<Real> rho, p, t;
+  Field<Real> t_before;  ///< a copy of t that the microphysics leaves alone
+
+  [[nodiscard]] microphysics::State<Real> moist() const {
+    const auto& q = this->water;
+    return {t, q[io::vapour], q[io::cloud_water], q[io::cloud_ice], q[io::rain], q[io::snow], q[io::graupel]};
   }
-  [[nodiscard]] GRAPES_INLINE Real theta(int i, int j, int k) const {
-    return theta_ref(i, j, k) + Real(0.5) * (dynamics.theta(i, j, k) + dynamics.theta(i, j, k + 1));
-  }
+  [[nodiscard]] microphysics::Air<Real> physics_air() const { return {rho, p, dz}; }
 };
 
-template <class Real>
-GRAPES_INLINE Real pressure_of(Real exner) {
-  static_assert(constants::cp_dry / constants::r_dry == 3.5);
-  return Real(constants::reference_pressure) * exner * exner * exner * math::sqrt(exner);
-}
+inline constexpr io::Range plausible_density{1e-9, 100, "kg/m3"};
 
-/// The air as the physics sees it, at cell centres.
+/// Sets p and t, and counts the cells whose state no atmosphere has.
 template <class Real>
-struct PhysicsAir {
-  Field<Real> rho, p;
-  Field<Real> t_before;  ///< the temperature before the microphysics changes it
+struct DeriveAir {
+  State<Real> s;
+  Sums faults;
 
-  explicit PhysicsAir(const Layout& volume)
-      : rho("model::rho", volume), p("model::p", volume), t_before("model::t_before", volume) {}
+  KOKKOS_FUNCTION void operator()(const Strip& strip) const {
+    struct Cell {
+      Real exner, theta, faults;
+    };
+    const auto outside = [](Real value, double low, double high) {
+      return value >= Real(low) && value <= Real(high) ? Real(0) : Real(1);
+    };
+    constexpr io::Range wind = io::plausible::wind, theta = io::plausible::theta_prime, pi = io::plausible::exner_prime,
+                        water = io::plausible::water, density = plausible_density;
+    const int j = strip.j;
+    Real count[Strip::max_width];
+    strip.each([&](int i) { count[i - strip.first] = 0; });
+    strip.ascend(
+        s.cells.nz,
+        [&](int i, int k) {
+          Real n = outside(s.x.u(i, j, k), wind.low, wind.high) + outside(s.x.v(i, j, k), wind.low, wind.high) +
+                   outside(s.x.w(i, j, k), wind.low, wind.high) + outside(s.x.pi(i, j, k), pi.low, pi.high) +
+                   outside(s.x.theta(i, j, k), theta.low, theta.high) +
+                   outside(s.x.theta(i, j, k + 1), theta.low, theta.high) +
+                   outside(s.rho(i, j, k), density.low, density.high);
+          GRAPES_UNROLL(6)
+          for (int c = 0; c < io::water_classes; ++c) n += outside(s.water[c](i, j, k), water.low, water.high);
+          return Cell{s.air.exner(i, j, k), s.air.theta(i, j, k), n};
+        },
+        [&](int i, int k, const Cell& cell) {
+          s.p(i, j, k) = s.air.pressure(cell.exner);
+          s.t_before(i, j, k) = s.t(i, j, k) = cell.theta * cell.exner;
+          count[i - strip.first] += cell.faults;
+        });
+    faults(strip, 0) = strip.sum([&](int i) { return count[i - strip.first]; });
+  }
 };
-
-template <class Real>
-void derive_air(const State<Real>& s, const PhysicsAir<Real>& air) {
-  for_each_cell(
-      "model::derive_air", s.cells, KOKKOS_LAMBDA(int i, int j, int k) {
-        const Real exner = s.exner(i, j, k), t = s.theta(i, j, k) * exner, p = pressure_of(exner);
-        air.rho(i, j, k) =
-            p / (t * (Real(constants::r_dry) + Real(constants::r_vapour) * s.moist.qv(i, j, k)));  // of dry air
-        air.p(i, j, k) = p;
-        air.t_before(i, j, k) = s.moist.t(i, j, k) = t;
-      });
-}
 
 /// The inputs of the radiation that the state does not hold, in that scheme's units.
 template <class Real>
 struct Sky {
   Field<Real> p_lay, p_lev, t_lev, h2o, cloud_fraction, lwp, iwp, r_liq, d_ice;
   Field<Real> re_snow;
+  Field<Real> up, down;  ///< its fluxes
 
-  explicit Sky(const Layout& volume)
-      : p_lay("model::p_lay", volume),
-        p_lev("model::p_lev", volume),
-        t_lev("model::t_lev", volume),
-        h2o("model::h2o", volume),
-        cloud_fraction("model::cloud_fraction", volume),
-        lwp("model::lwp", volume),
-        iwp("model::iwp", volume),
-        r_liq("model::r_liq", volume),
-        d_ice("model::d_ice", volume),
-        re_snow("model::re_snow", volume) {}
+  explicit Sky(const std::vector<Field<Real>>& scratch) {
+    int next = 0;
+    for (Field<Real>* field :
+         {&p_lay, &p_lev, &t_lev, &h2o, &cloud_fraction, &lwp, &iwp, &r_liq, &d_ice, &re_snow, &up, &down})
+      *field = scratch.at(next++);
+  }
 
   /// Where the microphysics is to put its radii [m]. `describe_sky` converts them in place.
   [[nodiscard]] microphysics::Diagnostics<Real> radii() const { return {r_liq, d_ice, re_snow, {}}; }
@@ -78,31 +90,33 @@ struct Sky {
 /// The cells are small enough to be all cloud or all clear. Snow counts as ice of its own size; rain and graupel, whose
 /// drops are few and large, are left out.
 template <class Real>
-void describe_sky(const State<Real>& s, const PhysicsAir<Real>& air, const Sky<Real>& sky) {
+void describe_sky(const State<Real>& s, const Sky<Real>& sky) {
   for_each_cell(
       "model::interfaces", s.cells.interfaces(), KOKKOS_LAMBDA(int i, int j, int k) {
         const int below = k > 0 ? k - 1 : 0, above = k < s.cells.nz ? k : k - 1;
         const Real weight = s.dz(i, j, below) / (s.dz(i, j, below) + s.dz(i, j, above));
-        const Real theta = s.theta(i, j, below) + weight * (s.theta(i, j, above) - s.theta(i, j, below));
+        const Real theta = s.air.theta(i, j, below) + weight * (s.air.theta(i, j, above) - s.air.theta(i, j, below));
         // Beyond the end cells, half a layer of hydrostatic balance.
         const Real beyond = Real(int{k == 0} - int{k == s.cells.nz}) *
                             Real(constants::gravity / constants::cp_dry / 2) * s.dz(i, j, above) / theta;
-        const Real exner = s.exner(i, j, below) + weight * (s.exner(i, j, above) - s.exner(i, j, below)) + beyond;
-        sky.p_lev(i, j, k) = Real(0.01) * pressure_of(exner);
+        const Real exner =
+            s.air.exner(i, j, below) + weight * (s.air.exner(i, j, above) - s.air.exner(i, j, below)) + beyond;
+        sky.p_lev(i, j, k) = Real(0.01) * s.air.pressure(exner);
         sky.t_lev(i, j, k) = theta * exner;
       });
   for_each_cell(
       "model::clouds", s.cells, KOKKOS_LAMBDA(int i, int j, int k) {
         constexpr Real least_visible = 1e-9, microns = 1e6, size_per_radius = 1.0315 * 1e6,
                        largest_size = 140;  // Fu (1996)
-        const Real qc = s.moist.qc(i, j, k), qi = s.moist.qi(i, j, k), qs = s.moist.qs(i, j, k);
-        const Real grams = 1000 * air.rho(i, j, k) * s.dz(i, j, k);
+        const Real qc = s.water[io::cloud_water](i, j, k), qi = s.water[io::cloud_ice](i, j, k),
+                   qs = s.water[io::snow](i, j, k);
+        const Real grams = 1000 * s.rho(i, j, k) * s.dz(i, j, k);
         // Absorption goes with mass over size, so that is what is kept when the two are mixed, or the size is limited.
         const Real area = (qi / sky.d_ice(i, j, k) + qs / sky.re_snow(i, j, k)) / size_per_radius;
         const Real mean_size = (qi + qs) / (area + Real(1e-30)),
                    size = mean_size < largest_size ? mean_size : largest_size;
-        sky.p_lay(i, j, k) = Real(0.01) * air.p(i, j, k);
-        sky.h2o(i, j, k) = Real(1.607793) * s.moist.qv(i, j, k);
+        sky.p_lay(i, j, k) = Real(0.01) * s.p(i, j, k);
+        sky.h2o(i, j, k) = Real(1.607793) * s.water[io::vapour](i, j, k);
         sky.cloud_fraction(i, j, k) = Real(qc + qi + qs > least_visible);
         sky.lwp(i, j, k) = grams * qc;
         sky.iwp(i, j, k) = grams * area * size;
@@ -111,23 +125,25 @@ void describe_sky(const State<Real>& s, const PhysicsAir<Real>& air, const Sky<R
       });
 }
 
-/// Adds the step's heating to R. At constant density, warming raises the pressure as well as θ.
+/// Takes up what the physics did to t, and the radiation's heating. θ′ changes at once. The rise of π that keeps the
+/// density as it was is left in `compression`, for the dynamics.
 template <class Real>
-void add_heating(const State<Real>& s, const PhysicsAir<Real>& air, Real dt, const helmholtz::Variables<Real>& r) {
-  const Field<Real> warming = air.t_before;
+void apply_heating(const State<Real>& s, Real dt, const Field<Real>& warming, const Field<Real>& compression) {
   for_each_cell(
-      "model::warming", s.cells, KOKKOS_LAMBDA(int i, int j, int k) {
+      {"model::warming", 6 * sizeof(Real)}, s.cells, KOKKOS_LAMBDA(int i, int j, int k) {
         const Real radiative = dt / Real(constants::seconds_per_day) * s.heating(i, j, k);
-        warming(i, j, k) = (s.moist.t(i, j, k) - air.t_before(i, j, k) + radiative) / s.exner(i, j, k);
+        warming(i, j, k) = fast::quotient((s.t(i, j, k) - s.t_before(i, j, k)) + radiative, s.air.exner(i, j, k));
       });
   for_each_cell(
-      "model::add_heating", s.cells.interfaces(), KOKKOS_LAMBDA(int i, int j, int k) {
-        const int top = s.cells.nz - 1, here = k < top ? k : top;
-        const Real floor = Real(0.5) * (warming(i, j, k > 0 ? k - 1 : 0) + warming(i, j, here));
-        const Real ceiling = Real(0.5) * (warming(i, j, here) + warming(i, j, k < top ? k + 1 : top));
-        r.theta(i, j, k) += floor;
-        r.pi(i, j, k) += Real(k <= top) * Real(constants::r_dry / constants::cv_dry / 2) * s.exner_ref(i, j, here) *
-                         (floor + ceiling) / s.theta_ref(i, j, here);
+      {"model::heat", 3 * sizeof(Real)}, s.cells.interfaces(), KOKKOS_LAMBDA(int i, int j, int k) {
+        const int top = s.cells.nz - 1;
+        s.x.theta(i, j, k) += Real(0.5) * (warming(i, j, k > 0 ? k - 1 : 0) + warming(i, j, k < top ? k : top));
+      });
+  for_each_cell(
+      {"model::compression", 7 * sizeof(Real)}, s.cells, KOKKOS_LAMBDA(int i, int j, int k) {
+        const Real expanded = s.air.density(i, j, k);
+        compression(i, j, k) = Real(constants::r_dry / constants::cv_dry) * s.air.exner(i, j, k) *
+                               fast::quotient(s.rho(i, j, k) - expanded, expanded);
       });
 }
 

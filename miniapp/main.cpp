@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "core/error.hpp"
+#include "miniapp/cases.hpp"
 #include "miniapp/commands.hpp"
 #include "miniapp/solver_cases.hpp"
 #include "perf/platform.hpp"
@@ -19,14 +20,15 @@ constexpr const char* overview = R"(Three modules of the GRAPES weather model, o
 
 Usage: grapes COMMAND [OPTIONS]
 
-  run      Step the coupled model, and show where the time goes
+  run      Make a forecast, and show where the time goes
   verify   Check each module against reference answers
   bench    Time the modules, and verify what was timed
   report   Print the speed-up of saved results over a baseline
 
 `grapes COMMAND --help` lists a command's options, and `grapes --version` describes this build.
 OMP_NUM_THREADS and the --kokkos-* options choose threads and devices.
-Exit status: 0 success; 1 a wrong answer, no convergence or an unstable run; 2 bad usage or input.
+Exit status: 0 success; 1 a wrong answer, no convergence or an unstable run; 2 bad usage or input;
+128 + its number for a run that a signal stopped.
 )";
 
 Extent parse_grid(const std::string& text) {
@@ -51,12 +53,12 @@ CLI::Validator between(double low, double high) {
 
 /// An option that takes one of `names`, and sets `target` to the enumerator in the same place.
 template <class Enum, class Target>
-void add_choice(CLI::App& app, const std::string& option, Target& target, const std::vector<std::string>& names,
-                const std::string& help) {
+CLI::Option* add_choice(CLI::App& app, const std::string& option, Target& target, const std::vector<std::string>& names,
+                        const std::string& help) {
   const auto set = [&target, names](const std::string& name) {
     target = static_cast<Enum>(std::find(names.begin(), names.end(), name) - names.begin());
   };
-  app.add_option_function<std::string>(option, set, help)->check(CLI::IsMember(names));
+  return app.add_option_function<std::string>(option, set, help)->check(CLI::IsMember(names));
 }
 
 /// An option that takes a list, with commas or by being repeated. `convert` turns one item into the values it stands
@@ -96,7 +98,7 @@ void add_variants(CLI::App& app, std::vector<Variant>& variants) {
 }
 
 constexpr const char* grid_help =
-    "With 4 to 256 levels. A file is tiled or cropped to it. Default: 193x151x50, or a file's own columns";
+    "With 4 to 256 levels. A file is tiled or cropped to it. Default: the case's or the file's own";
 
 void add_precision(CLI::App& app, std::optional<Precision>& precision, const std::string& otherwise) {
   add_choice<Precision>(app, "--precision", precision, {"single", "double"}, "Default: " + otherwise);
@@ -108,46 +110,81 @@ CLI::Option* add_file(CLI::App& app, const std::string& option, std::string& pat
   return app.add_option(option, path, help)->type_name("FILE")->check(named);
 }
 
-/// Returns the option that names the case, for the command to say which it has.
-CLI::Option* add_case_options(CLI::App& app, CaseOptions& options, const std::string& input_help) {
-  CLI::Option* name =
-      app.add_option("--case", options.name, "storm: deep convection over mountains (the default)")->type_name("NAME");
+/// Refuses an unknown case. Only `bench` has those for the solver alone.
+CLI::Validator known_case(bool for_bench) {
+  const auto check = [=](const std::string& name) -> std::string {
+    if (const SolverCase* c = find_solver_case(name)) {
+      if (for_bench) return "";
+      return fmt::format("{} is for grapes bench{}", name,
+                         c->shape == SolverCase::Shape::global
+                             ? ": a global run is not possible, as the transport does not cross the poles"
+                             : "");
+    }
+    const bool known = std::any_of(cases.begin(), cases.end(), [&](const Case& c) { return c.name == name; });
+    return known ? "" : fmt::format("there is no case {}; --help lists them", perf::printable(name));
+  };
+  return {check, ""};
+}
+
+void add_case_options(CLI::App& app, CaseOptions& options, bool for_bench) {
+  std::string help = "One of these:";
+  for (const Case& c : cases) {
+    help += fmt::format("\n{}: {}; {}", c.name, c.description, perf::format_grid(c.grid));
+    if (c.seconds > 0 && !for_bench) help += fmt::format(", {:g} min", c.seconds / 60);
+  }
+  if (for_bench) {
+    help += "\nFor the Helmholtz module alone:";
+    for (const SolverCase& c : solver_cases) help += fmt::format("\n{}: {}", c.name, c.description);
+  }
+  CLI::Option* name = app.add_option("--case", options.name, help)->type_name("NAME")->check(known_case(for_bench));
+  const char* input_help = for_bench ? "As for run; or FILE:GROUP to repeat the columns of a reference group"
+                                     : "WRF output in netCDF-4, or an output of grapes";
   add_file(app, "--input", options.input, input_help)->excludes(name);
   app.add_option_function<double>(
          "--dt", [&](double dt) { options.dt = dt; }, "Time step. Default: what suits the case")
       ->type_name("SECONDS")
       ->check(between(1e-3, 86400));
   add_choice<helmholtz::Method>(app, "--solver", options.solver.method,
-                                {helmholtz::method_names.begin(), helmholtz::method_names.end()}, "Default: multigrid");
+                                {helmholtz::method_names.begin(), helmholtz::method_names.end()}, "Default: multigrid")
+      ->each([&](const std::string&) { options.method_given = true; });
   app.add_option("--tolerance", options.solver.tolerance, "The solver's relative residual")
       ->capture_default_str()
-      ->check(between(1e-30, 0.1));
+      ->check(between(1e-30, 0.1))
+      ->each([&](const std::string&) { options.tolerance_given = true; });
   app.add_option("--max-iterations", options.solver.max_iterations, "The solver fails after this many")
       ->capture_default_str()
       ->check(between(1, 1e9));
-  return name;
 }
 
 /// The command's options have been added to `app`; the result carries the command out once they are parsed. It takes
-/// the
-/// --kokkos-* options.
+/// the --kokkos-* options.
 using Arguments = std::vector<std::string>;
 using Action = std::function<int(const Arguments&)>;
 
 Action define_run(CLI::App& app, const std::string& command_line) {
   auto options = std::make_shared<RunOptions>();
   options->command_line = command_line;
-  app.description("Step the coupled model, and show where the time goes.");
-  add_case_options(app, *options, "WRF output in netCDF-4, or an output of grapes")->check(CLI::IsMember({"storm"}));
+  app.description("Make a forecast, and show where the time goes.");
+  add_case_options(app, *options, false);
   app.add_option_function<std::string>(
          "--grid", [options](const std::string& text) { options->grid = parse_grid(text); }, grid_help)
       ->type_name("NXxNYxNZ");
   add_precision(app, options->precision, "double");
-  app.add_option("--steps", options->steps, "With 0, --output holds the initial state")
-      ->capture_default_str()
+  app.add_option_function<int>(
+         "--steps", [options](int steps) { options->steps = steps; },
+         "With 0, --output holds the initial state. Default: the case's length, or 20")
       ->check(between(0, 1e9));
+  app.add_option_function<double>(
+         "--hours", [options](double hours) { options->hours = hours; }, "The same, rounded up to whole steps")
+      ->check(between(0, 1e6))
+      ->excludes("--steps");
   add_file(app, "--output", options->output, "Write the final state as netCDF-4");
-  add_file(app, "--restart", options->restart, "Go on from an output, in its precision and with its time step")
+  app.add_option("--output-every", options->output_every, "Write the first state too, and then every so many steps")
+      ->type_name("STEPS")
+      ->check(between(1, 1e9))
+      ->needs("--output");
+  add_file(app, "--restart", options->restart,
+           "Go on from the last time of an output, with its precision, step and solver")
       ->excludes("--input")
       ->excludes("--case");
   add_file(app, "--json", options->json, "Save the timings");
@@ -175,13 +212,7 @@ Action define_bench(CLI::App& app) {
   app.description("Time the modules, and verify what was timed.");
   app.add_option("--module", options->module, "Default: the three modules")
       ->check(CLI::IsMember({"helmholtz", "microphysics", "radiation", "step"}));
-  CLI::Option* name =
-      add_case_options(app, *options, "As for run; or FILE:GROUP to repeat the columns of a reference group");
-  std::vector<std::string> names{"storm"};
-  std::string help = name->get_description() + ". For the Helmholtz module alone:";
-  for (const SolverCase& c : solver_cases)
-    names.emplace_back(c.name), help += fmt::format("\n{}: {}", c.name, c.description);
-  name->description(help)->check(CLI::IsMember(names));
+  add_case_options(app, *options, true);
   app.add_flag("--stored", options->stored,
                "Time the Helmholtz solve alone, on 19 stored coefficients as a caller gives them");
   add_file(app, "--save-system", options->system,

@@ -70,7 +70,7 @@ class Bench {
   void time_steps(const Start& start, Variant variant) {
     for (const Module module : {Module::helmholtz, Module::microphysics, Module::radiation})
       require_references(module, variant);
-    helmholtz::Options solver = options_.solver;
+    helmholtz::Options solver = start.solver;
     solver.variant = variant;
     std::unique_ptr<Model> model;
     perf::Result result = blank("step", variant, start.atmosphere.domain.grid.extent);
@@ -83,11 +83,11 @@ class Bench {
     }
     result.seconds = perf::Spread::of(samples);
     result.profile = perf::profile([&] {
-      for (int step = 0; step < interval; ++step) result.iterations = model->step().iterations;
+      for (int step = 0; step < interval; ++step) result.iterations = model->step().iterations.back();
     });
     for (perf::Kernel& kernel : result.profile.kernels) kernel.seconds /= interval, kernel.bytes /= interval;
 
-    const HelmholtzProblem last_solve = model->last_helmholtz_problem(start.atmosphere.domain);
+    const HelmholtzProblem last_solve = model->last_helmholtz_problem(start.atmosphere);
     const Arrays increment = model->last_increment();
     result.residual = model->true_residual();
     const MicrophysicsProblem clouds = model->microphysics_problem();
@@ -95,9 +95,9 @@ class Bench {
     model.reset();
     require("step", check_equations(last_solve, increment, precision_));
     result.transfer_seconds = call_once("microphysics", clouds) + call_once("radiation", sky) / interval +
-                              load(last_solve, precision_)->transfer_seconds();
-    result.work =
-        describe_solve(fmt::format("{} radiation intervals of {}", options_.repeat, start.origin), last_solve);
+                              dynamics::passes * load(last_solve, precision_)->transfer_seconds();
+    result.work = describe_solve(
+        fmt::format("{} radiation intervals of {} with transport", options_.repeat, start.origin), last_solve);
     result.solver = name_of(solver.method);
     results_.push_back(result);
   }
@@ -205,8 +205,8 @@ void time_case(const BenchOptions& options, Precision precision, Bench& bench) {
   if (wanted(Module::helmholtz)) {
     require_solver_room(start.atmosphere.domain.grid.extent, options, precision);
     time([&](Model& model) {
-      model.step();
-      return model.last_helmholtz_problem(start.atmosphere.domain);
+      model.begin_step();
+      return model.last_helmholtz_problem(start.atmosphere);
     });
   }
   if (wanted(Module::microphysics)) time([](Model& model) { return model.microphysics_problem(); });

@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include "core/error.hpp"
+#include "dynamics/dynamics.hpp"
+#include "io/output.hpp"
 #include "miniapp/coupling.hpp"
+#include "miniapp/host_copy.hpp"
 #include "radiation/rrtm.hpp"
 
 namespace grapes::miniapp {
@@ -22,16 +25,7 @@ const std::map<std::string, double>& well_mixed() {
   return gases;
 }
 
-/// Damps w in the top quarter of the domain, so that waves do not come back from the lid.
-std::vector<double> sponge_of(const Grid& grid) {
-  std::vector<double> rates;
-  rates.reserve(grid.zeta.size());
-  for (const double zeta : grid.zeta)
-    rates.push_back(0.1 * std::pow(std::sin(constants::pi / 2 * std::max(4 * zeta / grid.zeta.back() - 3, 0.0)), 2));
-  return rates;
-}
-
-helmholtz::Setup setup_of(const io::Atmosphere& start) {
+dynamics::Setup setup_of(const io::Atmosphere& start) {
   const io::Domain& d = start.domain;
   const Layout volume = Layout::volume(d.grid.extent);
   return {d.grid,
@@ -39,12 +33,12 @@ helmholtz::Setup setup_of(const io::Atmosphere& start) {
           make_field<double>("model::theta_ref", volume, d.theta_ref),
           make_field<double>("model::exner_ref", volume, d.exner_ref),
           start.dt,
-          off_centring,
-          sponge_of(d.grid)};
+          start.treatment.dynamics,
+          d.boundary};
 }
 
 template <class Real>
-State<Real> upload_state(const io::Atmosphere& start) {
+State<Real> upload_state(const io::Atmosphere& start, const dynamics::Dynamics<Real>& dynamics) {
   const io::Domain& d = start.domain;
   const io::Weather& w = start.weather;
   const Extent cells = d.grid.extent;
@@ -52,24 +46,19 @@ State<Real> upload_state(const io::Atmosphere& start) {
   const auto field = [&](const std::string& name, const Array& values) {
     return make_field<Real>("model::" + name, volume, values);
   };
-  const auto water = [&](io::Water c) { return field(io::water_names[c], w.water[c]); };
-  const Array dz = tabulate(cells, [&](int i, int j, int k) {
-    return d.grid.interface_height(k + 1, d.terrain(i, j)) - d.grid.interface_height(k, d.terrain(i, j));
-  });
-  return {cells,
-          {field("u", w.u), field("v", w.v), field("w", w.w), field("theta", w.theta), field("pi", w.pi)},
-          {{"model::t", volume},
-           water(io::vapour),
-           water(io::cloud_water),
-           water(io::cloud_ice),
-           water(io::rain),
-           water(io::snow),
-           water(io::graupel)},
+  dynamics::State<Real> stepped{
+      {field("u", w.u), field("v", w.v), field("w", w.w), field("theta", w.theta), field("pi", w.pi)}};
+  for (int c = 0; c < io::water_classes; ++c) stepped.water[c] = field(io::water_names[c], w.water[c]);
+  return {stepped,
+          cells,
           field("heating", w.heating),
           make_field<Real>("model::rainfall", Layout::surface(cells), w.rainfall),
-          field("theta_ref", d.theta_ref),
-          field("exner_ref", d.exner_ref),
-          field("dz", dz)};
+          field("dz", tabulate(cells, [&](int i, int j, int k) { return d.grid.thickness(k, d.terrain(i, j)); })),
+          dynamics.air(stepped),
+          {"model::rho", volume},
+          {"model::p", volume},
+          {"model::t", volume},
+          {"model::t_before", volume}};
 }
 
 template <class Real>
@@ -79,20 +68,19 @@ class CoupledModel final : public Model {
  public:
   CoupledModel(const io::Atmosphere& start, const helmholtz::Options& solver)
       : cells_(start.domain.grid.extent),
-        volume_(Layout::volume(cells_)),
         surface_(Layout::surface(cells_)),
         dt_(start.dt),
+        physics_(start.treatment.physics),
         steps_(start.weather.steps),
         seconds_(start.weather.seconds),
         solver_options_(solver),
-        helmholtz_(setup_of(start), solver),
+        dynamics_(setup_of(start), solver),
         microphysics_(cells_, {.variant = solver.variant}),
         radiation_(cells_, radiation_options(solver.variant)),
-        state_(upload_state<Real>(start)),
-        air_(volume_),
-        sky_(volume_),
-        r_(Variables::allocate("model::r_", volume_)),
-        increment_(Variables::allocate("model::increment_", volume_)),
+        state_(upload_state<Real>(start, dynamics_)),
+        sky_(dynamics_.scratch()),
+        compression_(physics_ ? state_.t_before : Field<Real>("model::no_compression", Layout::volume(cells_))),
+        faults_("model::faults", cells_, 1),
         skin_temperature_(make_field<Real>("model::skin_temperature", surface_, start.domain.skin_temperature)),
         emissivity_(make_field<Real>("model::emissivity", surface_, start.domain.emissivity)),
         outgoing_(make_field<Real>("model::olr", surface_, start.weather.outgoing_longwave)),
@@ -101,58 +89,60 @@ class CoupledModel final : public Model {
                 {"model::snow", surface_},
                 {"model::graupel", surface_},
                 {"model::frozen", surface_}} {
-    if (steps_ == 0) helmholtz_.follow_terrain(state_.dynamics);
+    if (steps_ == 0) dynamics_.solver().follow_terrain(state_.x);
+    budget_.start = budget_.now = dynamics_.weigh(state_, state_.rho);
+    derive_air();
   }
 
   StepRecord step() override {
     StepRecord record;
     try {
       record.total = timed([&] {
-        derive_air(state_, air_);
-        if (steps_ % radiation_interval() == 0) record.radiation = radiate();
-        record.microphysics = timed([&] { microphysics_.step(state_.moist, physics_air(), dt_, fallen_); });
-        accumulate_rain(state_, fallen_.total);
-
-        helmholtz_.tendency(state_.dynamics, dt_, r_);
-        add_heating(state_, air_, static_cast<Real>(dt_), r_);
-        record.helmholtz = timed([&] { record.iterations = helmholtz_.solve(r_, increment_).iterations; });
-        helmholtz::add(increment_, state_.dynamics);
+        if (physics_) run_physics(record);
+        dynamics::StepReport report;
+        record.dynamics = timed([&] { report = dynamics_.step(state_, state_.rho, compression_); });
+        record.helmholtz = report.solver_seconds, record.iterations = report.iterations;
+        for (const double solve : record.helmholtz) record.dynamics -= solve;
+        budget_.now = report.water, budget_.inflow += report.inflow, budget_.fixed += report.fixed;
+        if (!derive_air()) throw NumericalError("the state is out of range");
       });
     } catch (const InputError& error) {  // the input was checked, so the model has made this state itself
-      throw NumericalError(fmt::format("step {}: the run has gone unstable: {}", steps_ + 1, error.what()));
+      fail(error);
     } catch (const NumericalError& error) {
-      throw NumericalError(fmt::format("step {}: {}", steps_ + 1, error.what()));
+      fail(error);
     }
     ++steps_;
     seconds_ += dt_;
     return record;
   }
 
+  [[nodiscard]] std::int64_t steps() const override { return steps_; }
   [[nodiscard]] int radiation_interval() const override {
     return std::max(1, static_cast<int>(std::lround(radiation_seconds / dt_)));
   }
-  [[nodiscard]] double true_residual() const override { return helmholtz_.true_residual(increment_); }
+  [[nodiscard]] double true_residual() const override {
+    return dynamics_.solver().true_residual(dynamics_.increment());
+  }
+  [[nodiscard]] WaterBudget water_budget() const override { return budget_; }
 
-  [[nodiscard]] io::Weather weather() const override {
-    verification::Arrays x = arrays_of(state_.dynamics);
-    const microphysics::State<Real>& q = state_.moist;
-    return {std::move(x["u"]),
-            std::move(x["v"]),
-            std::move(x["w"]),
-            std::move(x["theta"]),
-            std::move(x["pi"]),
-            {download(q.qv), download(q.qc), download(q.qi), download(q.qr), download(q.qs), download(q.qg)},
-            download(state_.rainfall),
-            download(state_.heating),
-            download(outgoing_),
-            download(downwelling_),
-            steps_,
-            seconds_};
+  [[nodiscard]] Snapshot snapshot() override {
+    const Field<Real>& reflectivity = sky_.up;  // any scratch will do
+    microphysics_.diagnose(state_.moist(), state_.physics_air(), {.dbz = reflectivity});
+    io::Weather unused;
+    auto copy = copies_.begin();
+    for_each_output(unused, [&](const Field<Real>& field, Extent, Array&) { (copy++)->take(field); });
+    fence();
+    return [this, steps = steps_, seconds = seconds_] {
+      io::Weather weather{.steps = steps, .seconds = seconds};
+      auto next = copies_.begin();
+      for_each_output(weather,
+                      [&](const Field<Real>&, Extent points, Array& array) { array = (next++)->array(points); });
+      return weather;
+    };
   }
 
   verification::MicrophysicsProblem microphysics_problem() override {
-    derive_air(state_, air_);
-    const microphysics::State<Real>& q = state_.moist;
+    const microphysics::State<Real> q = state_.moist();
     verification::MicrophysicsProblem problem{.dt = dt_, .options = {.variant = solver_options_.variant}};
     fetch(problem.in, {{"t", q.t},
                        {"qv", q.qv},
@@ -161,14 +151,13 @@ class CoupledModel final : public Model {
                        {"qr", q.qr},
                        {"qs", q.qs},
                        {"qg", q.qg},
-                       {"rho", air_.rho},
-                       {"p", air_.p},
+                       {"rho", state_.rho},
+                       {"p", state_.p},
                        {"dz", state_.dz}});
     return problem;
   }
 
   verification::RadiationProblem radiation_problem() override {
-    derive_air(state_, air_);
     const radiation::Inputs<Real> in = radiation_inputs();
     verification::RadiationProblem problem{.uniform = well_mixed(),
                                            .options = radiation_options(solver_options_.variant)};
@@ -187,24 +176,75 @@ class CoupledModel final : public Model {
     return problem;
   }
 
-  [[nodiscard]] verification::HelmholtzProblem last_helmholtz_problem(const io::Domain& d) const override {
-    return {d.grid,       d.terrain,         d.theta_ref,   d.exner_ref,    dt_,
-            off_centring, sponge_of(d.grid), arrays_of(r_), solver_options_};
+  void begin_step() override {
+    StepRecord unused;
+    if (physics_) run_physics(unused);
+    dynamics_.solve_once(state_, compression_);
   }
-  [[nodiscard]] verification::Arrays last_increment() const override { return arrays_of(increment_); }
+
+  [[nodiscard]] verification::HelmholtzProblem last_helmholtz_problem(const io::Atmosphere& start) const override {
+    const io::Domain& d = start.domain;
+    const dynamics::Options& options = start.treatment.dynamics;
+    return {d.grid,
+            d.terrain,
+            d.theta_ref,
+            d.exner_ref,
+            dt_,
+            options.off_centring,
+            dynamics::sponge_rates(d.grid, options),
+            arrays_of(dynamics_.right_hand_side()),
+            solver_options_};
+  }
+  [[nodiscard]] verification::Arrays last_increment() const override { return arrays_of(dynamics_.increment()); }
 
  private:
-  [[nodiscard]] microphysics::Air<Real> physics_air() const { return {air_.rho, air_.p, state_.dz}; }
+  void run_physics(StepRecord& record) {
+    if (steps_ % radiation_interval() == 0) record.radiation = radiate();
+    record.microphysics = timed([&] { microphysics_.step(state_.moist(), state_.physics_air(), dt_, fallen_); });
+    accumulate_rain(state_, fallen_.total);
+    apply_heating(state_, static_cast<Real>(dt_), sky_.up, compression_);
+  }
+
+  /// Returns whether the state is plausible.
+  bool derive_air() {
+    for_each_strip({"model::derive_air", 17 * sizeof(Real)}, cells_, DeriveAir<Real>{state_, faults_});
+    return faults_.totals(1)[0] == 0;
+  }
+
+  /// Blames the state, if there is anything wrong with it.
+  [[noreturn]] void fail(const std::exception& error) const {
+    io::Weather weather;
+    for_each_output(weather,
+                    [](const Field<Real>& field, Extent points, Array& array) { array = download(field, points); });
+    std::optional<std::string> fault = io::find_implausible(weather);
+    if (!fault) fault = io::find_outside("the density", download(state_.rho), plausible_density);
+    throw NumericalError(
+        fmt::format("step {}: {}", steps_ + 1, fault ? "the run has gone unstable: " + *fault : error.what()));
+  }
+
+  /// Calls `visit(field, its points, its place in weather)`.
+  template <class Visit>
+  void for_each_output(io::Weather& weather, const Visit& visit) const {
+    const Variables& x = state_.x;
+    visit(x.u, cells_.x_faces(), weather.u), visit(x.v, cells_.y_faces(), weather.v);
+    visit(x.w, cells_.interfaces(), weather.w), visit(x.theta, cells_.interfaces(), weather.theta);
+    visit(x.pi, cells_, weather.pi);
+    for (int c = 0; c < io::water_classes; ++c) visit(state_.water[c], cells_, weather.water[c]);
+    visit(state_.heating, cells_, weather.heating), visit(sky_.up, cells_, weather.reflectivity);
+    visit(state_.rainfall, cells_.surface(), weather.rainfall);
+    visit(outgoing_, cells_.surface(), weather.outgoing_longwave);
+    visit(downwelling_, cells_.surface(), weather.ground_longwave);
+  }
 
   radiation::Inputs<Real> radiation_inputs() {
-    microphysics_.diagnose(state_.moist, physics_air(), sky_.radii());
-    describe_sky(state_, air_, sky_);
+    microphysics_.diagnose(state_.moist(), state_.physics_air(), sky_.radii());
+    describe_sky(state_, sky_);
     const auto mixed = [](const char* gas) {
       return radiation::Gas<Real>{static_cast<Real>(well_mixed().at(gas)), {}};
     };
     return {sky_.p_lay,
             sky_.p_lev,
-            state_.moist.t,
+            state_.t,
             sky_.t_lev,
             skin_temperature_,
             emissivity_,
@@ -230,10 +270,9 @@ class CoupledModel final : public Model {
   /// Returns the seconds of the module's own call.
   double radiate() {
     const radiation::Inputs<Real> inputs = radiation_inputs();
-    const Field<Real>&up = r_.w, &down = r_.theta;  // R is free until the dynamics
-    const double seconds = timed([&] { radiation_.run(inputs, {{up, down, state_.heating}, {}, {}}); });
-    take_level(up, cells_.nz, outgoing_);
-    take_level(down, 0, downwelling_);
+    const double seconds = timed([&] { radiation_.run(inputs, {{sky_.up, sky_.down, state_.heating}, {}, {}}); });
+    take_level(sky_.up, cells_.nz, outgoing_);
+    take_level(sky_.down, 0, downwelling_);
     return seconds;
   }
 
@@ -253,18 +292,21 @@ class CoupledModel final : public Model {
   }
 
   Extent cells_;
-  Layout volume_, surface_;
+  Layout surface_;
   double dt_;
+  bool physics_;
   std::int64_t steps_;
   double seconds_;
   helmholtz::Options solver_options_;
-  helmholtz::Helmholtz<Real> helmholtz_;
+  dynamics::Dynamics<Real> dynamics_;
   microphysics::Wsm6<Real> microphysics_;
   radiation::Rrtm<Real> radiation_;
   State<Real> state_;
-  PhysicsAir<Real> air_;
-  Sky<Real> sky_;
-  Variables r_, increment_;
+  Sky<Real> sky_;  // in the scratch of the dynamics
+  Field<Real> compression_;
+  Sums faults_;
+  WaterBudget budget_;
+  std::array<HostCopy<Real>, 16> copies_;  // one for each output
   Field<Real> skin_temperature_, emissivity_, outgoing_, downwelling_;
   microphysics::Precipitation<Real> fallen_;
 };

@@ -1,16 +1,15 @@
-// grapes run: steps the model, and says where the time went.
+// grapes run: steps the model, writes its output, and stops in good order when it is told to.
 #include <fmt/ranges.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <numeric>
+#include <atomic>
+#include <csignal>
+#include <filesystem>
 
 #include "core/error.hpp"
 #include "core/timer.hpp"
-#include "io/atomic_file.hpp"
-#include "io/output.hpp"
-#include "miniapp/model.hpp"
-#include "miniapp/start.hpp"
+#include "miniapp/recorder.hpp"
+#include "miniapp/summary.hpp"
 #include "perf/platform.hpp"
 #include "perf/report.hpp"
 #include "perf/table.hpp"
@@ -18,33 +17,7 @@
 namespace grapes::miniapp {
 namespace {
 
-double sum(const std::vector<double>& values) { return std::reduce(values.begin(), values.end()); }
-
-/// The seconds of every call of each part.
-struct History {
-  std::vector<double> radiation, microphysics, helmholtz, coupling, step;
-  std::vector<double> iterations;
-  double residual = 0;
-
-  void add(const StepRecord& record) {
-    if (record.radiation) radiation.push_back(*record.radiation);
-    microphysics.push_back(record.microphysics);
-    helmholtz.push_back(record.helmholtz);
-    coupling.push_back(record.total - record.radiation.value_or(0) - record.microphysics - record.helmholtz);
-    step.push_back(record.total);
-    iterations.push_back(record.iterations);
-  }
-
-  [[nodiscard]] double mean_iterations() const { return sum(iterations) / static_cast<double>(iterations.size()); }
-
-  [[nodiscard]] std::vector<std::pair<std::string, const std::vector<double>*>> parts() const {
-    return {{"radiation", &radiation},
-            {"microphysics", &microphysics},
-            {"helmholtz", &helmholtz},
-            {"coupling", &coupling},
-            {"step", &step}};
-  }
-};
+namespace fs = std::filesystem;
 
 /// A line on the terminal that is rewritten in place, and wiped at the end.
 class Progress {
@@ -65,71 +38,64 @@ class Progress {
   bool terminal_ = isatty(STDERR_FILENO) != 0;
 };
 
-History advance(Model& model, int steps) {
-  History history;
+std::atomic<int> stop_signal = 0;
+
+/// A second signal does no more than the first: launchers often pass one on that the process has had already.
+void catch_stop_signals() {
+  for (const int number : {SIGTERM, SIGINT}) std::signal(number, [](int caught) { stop_signal = caught; });
+}
+
+int steps_to_take(const RunOptions& options, const Start& start) {
+  constexpr int usual = 20, most = 1'000'000'000;
+  if (options.steps) return *options.steps;
+  if (!options.hours && start.seconds == 0) return usual;
+  const double seconds = options.hours ? 3600 * *options.hours : start.seconds;
+  const double steps = std::ceil(seconds / start.atmosphere.dt - 1e-6);
+  if (steps > most) throw InputError(fmt::format("the run would take {:g} steps, and the limit is {}", steps, most));
+  return static_cast<int>(steps);
+}
+
+io::Provenance provenance(const Start& start, const RunOptions& options) {
+  const perf::Build build = perf::this_build();
+  return {start.precision,
+          start.solver,
+          {{"title", "grapes run of " + start.origin},
+           {"source", fmt::format("grapes {}, Kokkos {}, {}, {}", perf::version(), build.kokkos, build.compiler,
+                                  perf::describe_platform(build, perf::this_machine()))},
+           {"history", options.command_line},
+           {"solver", fmt::format("{} to a residual of {:g}", name_of(start.solver.method), start.solver.tolerance)}}};
+}
+
+/// Begins a series with the first state. A run that goes on in the file of a series keeps what is there.
+void begin_output(const RunOptions& options, Model& model, Recorder& recorder) {
+  bool series = options.output_every > 0;
+  if (std::error_code absent; fs::equivalent(options.restart, options.output, absent)) {
+    const io::Hdf5Reader older(options.restart);
+    series = series || io::output_times(older) > 1;
+    recorder.copy_earlier_times(older);
+  }
+  if (series) recorder.record(model);
+}
+
+void advance(Model& model, int steps, int output_every, std::optional<Recorder>& recorder, History& history) {
   const Progress progress;
   double seconds = 0;
-  for (int step = 1; step <= steps; ++step) {
-    history.add(model.step());
+  for (int step = 1; step <= steps && stop_signal == 0; ++step) {
+    try {
+      history.add(model.step());
+    } catch (const NumericalError&) {
+      if (recorder) recorder->finish();
+      throw;
+    }
+    if (output_every > 0 && model.steps() % output_every == 0 && step < steps) recorder->record(model);
     progress.show(step, steps, seconds += history.step.back());
   }
-  if (steps > 0) history.residual = model.true_residual();
-  return history;
 }
 
-void print_summary(const History& history, const io::Atmosphere& end, const RunOptions& options) {
-  const auto columns = static_cast<double>(end.domain.grid.extent.columns());
-  std::vector<perf::Row> rows{{"module", "calls", "per call", "total", "share", "columns/s"}};
-  for (const auto& [name, calls] : history.parts()) {
-    if (calls->empty()) continue;
-    const double total = sum(*calls), each = total / static_cast<double>(calls->size());
-    rows.push_back({name, std::to_string(calls->size()), perf::format_seconds(each), perf::format_seconds(total),
-                    fmt::format("{:.1f} %", 100 * total / sum(history.step)), perf::format_rate(columns / each)});
+std::string unused_restart_name() {
+  for (int n = 1;; ++n) {
+    if (std::string name = fmt::format("grapes-restart-{}.nc", n); !fs::exists(name)) return name;
   }
-  fmt::print("\n{}\n", perf::format_table(rows, 1));
-
-  const auto describe = [&](const Array& map, const char* unit) {
-    const auto [least, most] = std::minmax_element(map.values.begin(), map.values.end());
-    return fmt::format("mean {:.4g} {}, from {:.4g} to {:.4g}", sum(map.values) / columns, unit, *least, *most);
-  };
-  fmt::print("solver             {}, {:.1f} iterations a step, last true residual {:.1e}\n",
-             name_of(options.solver.method), history.mean_iterations(), history.residual);
-  fmt::print("rain               {}\n", describe(end.weather.rainfall, "mm"));
-  fmt::print("outgoing longwave  {}\n", describe(end.weather.outgoing_longwave, "W/m2"));
-  fmt::print("longwave to ground {}\n", describe(end.weather.ground_longwave, "W/m2"));
-}
-
-perf::Results results_of(const History& history, const Start& start, const RunOptions& options, double setup_seconds) {
-  perf::Results results{perf::this_build(), perf::this_machine()};
-  const std::string work = fmt::format("{} steps of {}, dt {:g} s, to a residual of {:g}", options.steps, start.origin,
-                                       start.atmosphere.dt, options.solver.tolerance);
-  for (const auto& [name, calls] : history.parts()) {
-    if (name == "coupling" || calls->empty()) continue;
-    perf::Result result{.module = name,
-                        .precision = name_of(start.precision),
-                        .grid = start.atmosphere.domain.grid.extent,
-                        .work = work,
-                        .seconds = perf::Spread::of(*calls),
-                        .threads = results.machine.threads};
-    if (name == "helmholtz" || name == "step") {
-      result.solver = name_of(options.solver.method);
-      result.iterations = static_cast<int>(std::lround(history.mean_iterations()));
-      result.residual = history.residual;
-    }
-    if (name == "step") result.setup_seconds = setup_seconds;
-    results.results.push_back(result);
-  }
-  return results;
-}
-
-io::Attributes provenance(const Start& start, const RunOptions& options) {
-  const perf::Build build = perf::this_build();
-  return {
-      {"title", "grapes run of " + start.origin},
-      {"source", fmt::format("grapes {}, Kokkos {}, {}, {}", perf::version(), build.kokkos, build.compiler,
-                             perf::describe_platform(build, perf::this_machine()))},
-      {"history", options.command_line},
-      {"solver", fmt::format("{} to a residual of {:g}", name_of(options.solver.method), options.solver.tolerance)}};
 }
 
 }  // namespace
@@ -137,33 +103,49 @@ io::Attributes provenance(const Start& start, const RunOptions& options) {
 int run(const RunOptions& options) {
   require_outputs({options.output, options.json}, options.input);
   require_outputs({options.json}, options.restart);
-  Start start = prepare(options, options.output.empty() ? 18 : 28);
+  Start start = prepare(options, 32);
   io::Atmosphere& atmosphere = start.atmosphere;
+  const int steps = steps_to_take(options, start);
+  catch_stop_signals();
   fmt::print("{}: {}, {} steps of {:g} s, {} precision, {}\n", perf::printable(start.origin),
-             perf::format_grid(atmosphere.domain.grid.extent), options.steps, atmosphere.dt, name_of(start.precision),
+             perf::format_grid(atmosphere.domain.grid.extent), steps, atmosphere.dt, name_of(start.precision),
              perf::describe_platform(perf::this_build(), perf::this_machine()));
   if (!start.notes.empty()) fmt::print("note: {}\n", fmt::join(start.notes, "; "));
   std::fflush(stdout);
 
   std::unique_ptr<Model> model;
-  const double setup_seconds = timed([&] { model = make_model(atmosphere, options.solver, start.precision); });
+  const double setup_seconds = timed([&] { model = make_model(atmosphere, start.solver, start.precision); });
+  History history{.radiation_interval = model->radiation_interval(), .rain_before = total_rainfall(atmosphere)};
   atmosphere.weather = {};
-  const History history = advance(*model, options.steps);
-  atmosphere.weather = model->weather();
-  model.reset();
-  if (const auto fault = io::find_implausible(atmosphere)) {
-    throw NumericalError(fmt::format("the run has gone unstable by step {}: {}", atmosphere.weather.steps, *fault));
-  }
+  std::string output = options.output;
+  std::optional<Recorder> recorder;
+  if (!output.empty()) begin_output(options, *model, recorder.emplace(atmosphere, output, provenance(start, options)));
 
-  if (options.steps > 0) print_summary(history, atmosphere, options);
-  if (!options.output.empty()) {
-    const double seconds =
-        timed([&] { io::write_output(options.output, atmosphere, start.precision, provenance(start, options)); });
-    fmt::print("wrote {} in {}\n", perf::printable(options.output), perf::format_seconds(seconds));
+  advance(*model, steps, options.output_every, recorder, history);
+  const int stopped_by = std::ssize(history.step) < steps ? stop_signal.load() : 0;
+  if (stopped_by != 0 && !recorder)
+    recorder.emplace(atmosphere, output = unused_restart_name(), provenance(start, options));
+  const double output_seconds = timed([&] {
+    if (recorder) {
+      recorder->record(*model, true);
+      recorder->finish();
+    } else {
+      atmosphere.weather = model->snapshot()();
+    }
+  });
+
+  if (!history.step.empty()) {
+    history.residual = model->true_residual(), history.water = model->water_budget();
+    print_summary(history, start);
   }
-  if (!options.json.empty())
-    io::write_text(options.json, perf::to_json(results_of(history, start, options, setup_seconds)));
-  return 0;
+  if (recorder)
+    fmt::print("wrote {}, and waited {} for the last of it\n", perf::printable(output),
+               perf::format_seconds(output_seconds));
+  if (!options.json.empty()) io::write_text(options.json, perf::to_json(results_of(history, start, setup_seconds)));
+  if (stopped_by == 0) return 0;
+  fmt::print("stopped by a signal; to go on: grapes run --restart {} --steps {}\n", perf::printable(output),
+             steps - std::ssize(history.step));
+  return 128 + stopped_by;
 }
 
 }  // namespace grapes::miniapp

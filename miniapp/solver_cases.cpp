@@ -17,9 +17,7 @@ Grid grid_of(const SolverCase& c, Extent n) {
     const double dlat = std::min(c.spacing, 100.0 / n.ny);
     return Grid::regional(n.nx, n.ny, stretched_levels(n.nz, 20000), 30 - dlat * n.ny / 2, c.spacing, dlat);
   }
-  std::vector<double> zeta(n.nz + 1);
-  for (int k = 0; k <= n.nz; ++k) zeta[k] = 6000.0 * k / n.nz;
-  return Grid::cartesian(n.nx, n.ny, zeta, c.spacing, c.spacing, 1e-4, {c.slope == 0, c.slope == 0});
+  return Grid::cartesian(n.nx, n.ny, even_levels(n.nz, 6000), c.spacing, c.spacing, 1e-4, {c.slope == 0, c.slope == 0});
 }
 
 double steepest_slope(const Grid& grid, const Array& h) {

@@ -9,8 +9,6 @@
 #include "io/atomic_file.hpp"
 #include "io/output.hpp"
 #include "io/wrf.hpp"
-#include "miniapp/model.hpp"
-#include "miniapp/storm.hpp"
 #include "perf/platform.hpp"
 #include "perf/table.hpp"
 
@@ -20,18 +18,18 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Adds what the solver itself takes to `rest`.
-void require_room_to_solve(Extent cells, const CaseOptions& options, Precision precision, const Footprint& rest) {
+void require_room_to_solve(Extent cells, helmholtz::Method method, Precision precision, const Footprint& rest) {
   if (cells.nz < 4 || cells.nz > 256) throw InputError(fmt::format("a grid takes 4 to 256 levels, not {}", cells.nz));
   constexpr Footprint solvers[] = {{5, 44, 0}, {21, 8, 0}, {21, 520, 650}};  // by helmholtz::Method
-  const Footprint solver = solvers[static_cast<int>(options.solver.method)];
+  const Footprint solver = solvers[static_cast<int>(method)];
   require_room(
       cells,
       {rest.fields + solver.fields, rest.device_bytes + solver.device_bytes, rest.host_bytes + solver.host_bytes},
       precision);
 }
 
-void require_model_room(Extent cells, const CaseOptions& options, Precision precision, int host_fields) {
-  require_room_to_solve(cells, options, precision, {49, 24, 8 * host_fields});
+void require_model_room(Extent cells, const Start& start, int host_fields) {
+  require_room_to_solve(cells, start.solver.method, start.precision, {52, 24, 8 * host_fields});
 }
 
 void start_from_file(const CaseOptions& options, int host_fields, Start& start) {
@@ -43,15 +41,21 @@ void start_from_file(const CaseOptions& options, int host_fields, Start& start) 
   const Extent cells = options.grid.value_or(own ? stored : Extent{stored.nx, stored.ny, io::default_levels});
   if (resuming && cells != stored)
     file.fail(fmt::format("has a grid of {}, which a restart cannot change", perf::format_grid(stored)));
-  if (resuming && !options.precision) start.precision = io::output_precision(file);
+  if (resuming) {
+    const io::Provenance before = io::output_provenance(file);
+    if (!options.precision) start.precision = before.precision;
+    if (!options.method_given) start.solver.method = before.solver.method;
+    if (!options.tolerance_given) start.solver.tolerance = before.solver.tolerance;
+  }
   perf::require_memory("reading " + file.path(), 28.0 * sizeof(double) * stored.nx * stored.ny * stored.nz);
-  require_model_room(cells, options, start.precision, host_fields);
+  require_model_room(cells, start, host_fields);
 
   if (own && cells == stored) {
     start.atmosphere = io::read_output(file);
     if (!resuming) {
       io::Weather& weather = start.atmosphere.weather;
       weather.steps = 0, weather.seconds = 0, weather.rainfall = Array(cells.surface());
+      io::hold_boundary(start.atmosphere);
     }
     return;
   }
@@ -74,7 +78,7 @@ double ground_stability_number(const io::Atmosphere& atmosphere) {
       largest = std::max(largest, slope * std::sqrt(std::max(n2, 0.0)));
     }
   }
-  return off_centring * atmosphere.dt * largest;
+  return atmosphere.treatment.dynamics.off_centring * atmosphere.dt * largest;
 }
 
 }  // namespace
@@ -100,7 +104,7 @@ int ladder_fields(const BenchOptions& options) {
 
 void require_solver_room(Extent cells, const BenchOptions& options, Precision precision) {
   const bool stored = options.stored || !options.system.empty();
-  require_room_to_solve(cells, options, precision,
+  require_room_to_solve(cells, options.solver.method, precision,
                         stored ? Footprint{23, 8 * 21, 8 * 37} : Footprint{21 + ladder_fields(options), 24, 8 * 30});
 }
 
@@ -117,11 +121,14 @@ void require_outputs(const std::vector<std::string>& outputs, const std::string&
 }
 
 Start prepare(const CaseOptions& options, int host_fields) {
-  Start start{.precision = options.precision.value_or(Precision::double_), .origin = "storm"};
+  Start start{
+      .precision = options.precision.value_or(Precision::double_), .solver = options.solver, .origin = options.name};
   if (options.input.empty() && options.restart.empty()) {
-    const Extent cells = options.grid.value_or(default_grid);
-    require_model_room(cells, options, start.precision, host_fields);
-    start.atmosphere = io::build_atmosphere(*storm(cells));
+    const Case& chosen = find_case(options.name);
+    const Extent cells = options.grid.value_or(chosen.grid);
+    require_model_room(cells, start, host_fields);
+    start.atmosphere = io::build_atmosphere(*chosen.source(cells));
+    start.seconds = chosen.seconds;
   } else {
     start_from_file(options, host_fields, start);
   }

@@ -1,16 +1,16 @@
 // From the options of a command to a checked initial state on the host.
 #pragma once
 
-#include "io/atmosphere.hpp"
+#include "miniapp/cases.hpp"
 #include "miniapp/commands.hpp"
 
 namespace grapes::miniapp {
 
-inline constexpr Extent default_grid{193, 151, 50};
-
 struct Start {
   io::Atmosphere atmosphere;
   Precision precision = Precision::double_;
+  helmholtz::Options solver;
+  double seconds = 0;              ///< the case's own length, if it has one
   std::string origin;              ///< the case, or the file's name and size: what tells one input from another
   std::vector<std::string> notes;  ///< what was filled in or clipped
 };

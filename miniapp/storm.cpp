@@ -1,8 +1,9 @@
-#include "miniapp/storm.hpp"
-
+// The default case: deep mixed-phase convection over mountains, on cells of 0.03 degrees.
 #include <algorithm>
 
+#include "miniapp/cases.hpp"
 #include "miniapp/noise.hpp"
+#include "miniapp/profiles.hpp"
 
 namespace grapes::miniapp {
 namespace {
@@ -15,27 +16,14 @@ double bump(double z, double base, double top) {
 }
 
 /// Weisman and Klemp's (1982) sounding, with a rise of θ that is quadratic so that its pressure has a closed form.
-struct Background {
-  double theta, exner;
-
-  explicit Background(double z) {
-    constexpr double tropopause = 12000, ground = 300, aloft = 343, linear = 2.4e-3;
-    constexpr double quadratic = (aloft - ground - linear * tropopause) / (tropopause * tropopause);
-    const auto at = [](double height) { return ground + height * (linear + quadratic * height); };
-    const double depth = std::min(z, tropopause);
-    theta = at(depth);
-    exner = 1 - gravity / cp_dry * depth / 6 * (1 / ground + 4 / at(depth / 2) + 1 / theta);  // Simpson's rule
-    if (z > tropopause) {
-      const double growth = std::exp(gravity * (z - tropopause) / (cp_dry * theta * exner));
-      theta *= growth, exner /= growth;
-    }
-  }
-};
-
-/// Tetens's formula, over water or over ice.
-double saturation(double t, double p, bool ice) {
-  const double e = 610.78 * std::exp((ice ? 21.875 : 17.27) * (t - freezing_point) / (t - (ice ? 7.66 : 35.86)));
-  return r_dry / r_vapour * e / (p - e);
+io::Level background_at(double z) {
+  constexpr double tropopause = 12000, ground = 300, aloft = 343, linear = 2.4e-3;
+  constexpr double quadratic = (aloft - ground - linear * tropopause) / (tropopause * tropopause);
+  const auto at = [](double height) { return ground + height * (linear + quadratic * height); };
+  const double depth = std::min(z, tropopause), theta = at(depth);
+  const double exner =
+      1 - gravity / cp_dry * depth / 6 * (1 / ground + 4 / at(depth / 2) + 1 / theta);  // Simpson's rule
+  return z > tropopause ? isothermal({theta, exner}, z - tropopause) : io::Level{theta, exner};
 }
 
 class Storm final : public io::Source {
@@ -53,8 +41,9 @@ class Storm final : public io::Source {
 
   [[nodiscard]] io::Ground ground(int i, int j) const override {
     const double height = terrain(i, j);
-    const Background air(height);
-    return {height, air.exner, air.theta * air.exner + 1.5 + noise(i, j, 1), 0.96 + 0.02 * noise(i, j, 2)};
+    const io::Level air = background_at(height);
+    const double moist = -9e-4 * std::expm1(-height / 2700);  // vapour makes the air below lighter
+    return {height, air.exner + moist, air.theta * air.exner + 1.5 + noise(i, j, 1), 0.96 + 0.02 * noise(i, j, 2)};
   }
 
   void column(int i, int j, std::span<const double> heights, std::span<io::Air> air) const override {
@@ -70,7 +59,7 @@ class Storm final : public io::Source {
     for (std::size_t n = 0; n < heights.size(); ++n) {
       const double z = heights[n], core = beyond(0.5) * bump(z, cloud_base, 13000), shear = z / (std::abs(z) + 5000);
       const double boundary_layer = std::clamp(1 - (z - ground) / 1500, 0.0, 1.0);
-      const Background background(z);
+      const io::Level background = background_at(z);
       io::Air& here = air[n];
       here.theta =
           background.theta + 1.5 * core + boundary_layer * (warmth - 2 * beyond(0.3));  // a cold pool under the rain

@@ -14,6 +14,9 @@ grapes_module(helmholtz coarsening.cpp elimination.cpp equation.cpp helmholtz.cp
               operator.cpp sparse_matrix.cpp stored_operator.cpp)
 target_link_libraries(grapes_helmholtz PRIVATE Kokkos::kokkoskernels)
 
+grapes_module(dynamics diffusion.cpp dynamics.cpp forces.cpp options.cpp relaxation.cpp trajectories.cpp water.cpp)
+target_link_libraries(grapes_dynamics PUBLIC grapes::helmholtz)
+
 grapes_module(microphysics ladder.cpp wsm6.cpp)
 
 grapes_module(radiation ladder.cpp rrtm.cpp tables.cpp)

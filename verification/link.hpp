@@ -8,12 +8,6 @@
 
 namespace grapes::verification {
 
-#if GRAPES_GPU
-using PinnedSpace = Kokkos::SharedHostPinnedSpace;
-#else
-using PinnedSpace = Kokkos::HostSpace;
-#endif
-
 /// The buffers that a call reads, writes, or both.
 struct Cargo {
   using Bytes = Kokkos::View<char*, Device::memory_space, Kokkos::MemoryUnmanaged>;

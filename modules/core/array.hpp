@@ -38,7 +38,8 @@ struct Array {
   }
 };
 
-/// Calls `row(j)` for every j below `rows`, on the host threads of this build. `row` must not throw.
+/// Calls `row(j)` for every j below `rows`, on the host threads of this build. Those belong to the main thread: any
+/// other works alone. `row` must not throw.
 void for_each_host_row(int rows, const std::function<void(int)>& row);
 
 /// The array whose element (i, j, k) is `value(i, j, k)`.

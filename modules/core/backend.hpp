@@ -52,6 +52,13 @@ static_assert(on_gpu != Kokkos::SpaceAccessibility<Device, Kokkos::HostSpace>::a
 /// Where cases are built and answers are checked. A serial build stays on one core throughout.
 using Host = std::conditional_t<on_gpu, Kokkos::DefaultHostExecutionSpace, Device>;
 
+/// Host memory that a GPU copies at full speed.
+#if GRAPES_GPU
+using PinnedSpace = Kokkos::SharedHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
 /// The maths functions for kernels. Kokkos 3 has none of its own.
 #if KOKKOS_VERSION >= 40000
 namespace math = Kokkos;

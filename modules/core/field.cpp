@@ -18,7 +18,9 @@ Layout make_layout(Extent cells, int halo, int vertical_halo) {
   const std::int64_t stride_k = (cells.nx + 2 * std::int64_t{halo} + alignment) / alignment * alignment;
   const std::int64_t stride_j = stride_k * (cells.nz + std::int64_t{2} * vertical_halo);
   const std::int64_t rows = cells.ny + 2 * std::int64_t{halo} + 1;
-  if (cells.nx < 1 || cells.ny < 1 || cells.nz < 1 || stride_j > largest / rows) {
+  // Interpolation reads, and gives no weight to, one level and one pack beyond the halo.
+  const std::int64_t slack = stride_k + alignment;
+  if (cells.nx < 1 || cells.ny < 1 || cells.nz < 1 || stride_j > (largest - slack) / rows) {
     throw InputError(fmt::format("a field of {}x{}x{} is empty, or has more than 2^31 points with its halo", cells.nx,
                                  cells.ny, cells.nz));
   }
@@ -28,7 +30,7 @@ Layout make_layout(Extent cells, int halo, int vertical_halo) {
           .stride_k = static_cast<int>(stride_k),
           .stride_j = static_cast<int>(stride_j),
           .origin = static_cast<int>(alignment + halo * stride_j + vertical_halo * stride_k),
-          .size = static_cast<int>(alignment + rows * stride_j)};
+          .size = static_cast<int>(alignment + rows * stride_j + slack)};
 }
 
 /// A column's levels lie in different 4 kB pages, so huge pages save a CPU many address translations.

@@ -71,6 +71,12 @@ void Grid::check() const {
              [&](int k) { return k == 0 ? zeta[k] == 0 : zeta[k] > zeta[k - 1]; });
 }
 
+std::vector<double> even_levels(int nz, double lid) {
+  std::vector<double> zeta(nz + 1);
+  for (int k = 0; k <= nz; ++k) zeta[k] = lid * k / nz;
+  return zeta;
+}
+
 std::vector<double> stretched_levels(int nz, double lid) {
   constexpr double uniform_share = 0.08;
   std::vector<double> zeta(nz + 1);

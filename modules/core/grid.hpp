@@ -38,9 +38,16 @@ struct Grid {
     return (interface_height(k, terrain) + interface_height(k + 1, terrain)) / 2;
   }
 
+  [[nodiscard]] double thickness(int k, double terrain) const {
+    return interface_height(k + 1, terrain) - interface_height(k, terrain);
+  }
+
   /// Throws InputError unless the sizes agree, every length is positive and the levels rise.
   void check() const;
 };
+
+/// Equally spaced interfaces.
+std::vector<double> even_levels(int nz, double lid);
 
 /// Interfaces that thicken linearly with height: 50 layers under a lid at 20 km run from 39 m to 760 m.
 std::vector<double> stretched_levels(int nz, double lid);

@@ -98,41 +98,26 @@ struct Strip {
   /// A stencil over three levels. For k from 0 to `levels` - 1 it calls `use(i, k, load(i, k), below, here, above)`,
   /// where each of the three is `digest(i, level, fetch(i, level))`.
   ///
-  /// A GPU thread digests a level once and keeps it in registers. It calls `fetch` and `load` for the next `Batch`
-  /// levels together, ahead of their use, because the bytes in flight set its speed. A CPU does all three levels afresh
-  /// from its cache, and the compiler drops the parts that are not used.
-  template <int Batch = 1, class Fetch, class Digest, class Load, class Use>
+  /// A GPU thread digests a level once and keeps it in registers. It calls `fetch` and `load` a level ahead of their
+  /// use, because the bytes in flight set its speed. A CPU does all three levels afresh from its cache, and the
+  /// compiler drops the parts that are not used.
+  template <class Fetch, class Digest, class Load, class Use>
   GRAPES_INLINE void slide(int levels, const Fetch& fetch, const Digest& digest, const Load& load,
                            const Use& use) const {
     const auto level = [&](int i, int k) { return digest(i, k, fetch(i, k)); };
     if constexpr (on_gpu) {
       auto below = level(first, -1), here = level(first, 0);
-      struct Ahead {
-        decltype(fetch(0, 0)) fetched[Batch];
-        decltype(load(0, 0)) loaded[Batch];
-      };
-      const auto ahead = [&](int k) {
-        const auto cell = [&](int n) { return k + n < levels ? k + n : levels - 1; };
-        static_assert(Batch <= 2);
-        if constexpr (Batch == 1) {
-          return Ahead{{fetch(first, cell(0) + 1)}, {load(first, cell(0))}};
-        } else {
-          return Ahead{{fetch(first, cell(0) + 1), fetch(first, cell(1) + 1)},
-                       {load(first, cell(0)), load(first, cell(1))}};
-        }
-      };
-      Ahead next = ahead(0);
+      auto next_fetched = fetch(first, 1);
+      auto next_loaded = load(first, 0);
       GRAPES_UNROLL(1)
-      for (int k = 0; k < levels; k += Batch) {
-        const Ahead now = next;
-        if (Batch == 1) next = ahead(k + 1);  // there are registers for two levels, but not for four
-        GRAPES_UNROLL(2)
-        for (int n = 0; n < Batch; ++n) {
-          const auto above = digest(first, k + n < levels ? k + n + 1 : levels, now.fetched[n]);
-          if (k + n < levels) use(first, k + n, now.loaded[n], below, here, above);
-          below = here, here = above;
-        }
-        if (Batch > 1) next = ahead(k + Batch);
+      for (int k = 0; k < levels; ++k) {
+        const auto fetched = next_fetched;
+        const auto loaded = next_loaded;
+        const int ahead = k + 1 < levels ? k + 1 : k;
+        next_fetched = fetch(first, ahead + 1), next_loaded = load(first, ahead);
+        const auto above = digest(first, k + 1, fetched);
+        use(first, k, loaded, below, here, above);
+        below = here, here = above;
       }
     } else {
       for (int k = 0; k < levels; ++k) {
@@ -180,7 +165,7 @@ struct OverStrips {
   }
 };
 
-template <class Kernel>
+template <int Width, class Kernel>
 struct OverCells {
   Kernel kernel;
   Strips strips;
@@ -189,7 +174,14 @@ struct OverCells {
   GRAPES_FLATTEN KOKKOS_FUNCTION void operator()(int n, int j, int part) const {
     [[maybe_unused]] const FlushSubnormals flush;
     const int end = (part + 1) * run < nz ? (part + 1) * run : nz;
-    for (int k = part * run; k < end; ++k) strips(n, j).each([&](int i) { kernel(i, j, k); });
+    const Strip strip = strips(n, j);
+    for (int k = part * run; k < end; ++k) {
+      if constexpr (Width == 1) {
+        strip.each([&](int i) { kernel(i, j, k); });
+      } else {
+        for (int i = strip.first; i < strip.last; i += Width) kernel(i, j, k);
+      }
+    }
   }
 };
 
@@ -230,15 +222,16 @@ void for_each_strip(const Label& label, Extent extent, const Kernel& kernel) {
                  detail::block_width(extent));
 }
 
-/// Runs `kernel(i, j, k)` over `extent`. The calls must not depend on each other.
-template <int Blocks = 8, class Kernel>
+/// Runs `kernel(i, j, k)` over `extent`. The calls must not depend on each other. A kernel that works on packs is
+/// called for every `Width`-th i.
+template <int Blocks = 8, int Width = 1, class Kernel>
 void for_each_cell(const Label& label, Extent extent, const Kernel& kernel) {
   constexpr std::int64_t threads_to_fill_a_gpu = 1'000'000;
   const int parts = on_gpu ? std::min(divide_up(threads_to_fill_a_gpu, extent.columns()), extent.nz) : 1;
   const int run = divide_up(extent.nz, parts);
   const Strips strips(extent);
   const Extent box{strips.per_row, extent.ny, divide_up(extent.nz, run)};
-  launch<Blocks>(label.spread(extent, box), box, detail::OverCells<Kernel>{kernel, strips, extent.nz, run},
+  launch<Blocks>(label.spread(extent, box), box, detail::OverCells<Width, Kernel>{kernel, strips, extent.nz, run},
                  detail::block_width(extent));
 }
 

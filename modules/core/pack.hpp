@@ -78,18 +78,42 @@ struct Pack {
     }
   }
 
-  /// The sum of the lanes.
-  [[nodiscard]] GRAPES_INLINE T sum() const {
+  /// Stores the first `count` lanes, or all if there are fewer.
+  GRAPES_INLINE void store(T* to, int count) const {
+    if (Width == 1 || count >= Width) return store(to);
+    T lanes[Width];
+    store(lanes);
+    for (int lane = 0; lane < count; ++lane) to[lane] = lanes[lane];
+  }
+
+  /// 0, 1, 2, ...
+  static GRAPES_INLINE Pack lane_numbers() {
+    T lanes[Width];
+    GRAPES_UNROLL(16)
+    for (int lane = 0; lane < Width; ++lane) lanes[lane] = static_cast<T>(lane);
+    return load(lanes);
+  }
+
+  /// Combines the lanes with `join`, which takes two packs of any one width.
+  template <class Join>
+  [[nodiscard]] GRAPES_INLINE T fold(const Join& join) const {
     T lanes[Width];
     store(lanes);
     if constexpr (sizeof(Raw) > 16) {
       using Half = Pack<T, Width / 2>;
-      return (Half::load(lanes) + Half::load(lanes + Width / 2)).sum();
+      return join(Half::load(lanes), Half::load(lanes + Width / 2)).fold(join);
     } else {
-      T total = lanes[0];
-      for (int lane = 1; lane < Width; ++lane) total += lanes[lane];
-      return total;
+      Pack<T, 1> total = lanes[0];
+      for (int lane = 1; lane < Width; ++lane) total = join(total, Pack<T, 1>(lanes[lane]));
+      return total.raw;
     }
+  }
+
+  [[nodiscard]] GRAPES_INLINE T sum() const {
+    return fold([](auto a, auto b) { return a + b; });
+  }
+  [[nodiscard]] GRAPES_INLINE T least() const {
+    return fold([](auto a, auto b) { return min(a, b); });
   }
 
   friend GRAPES_INLINE Pack operator+(Pack a, Pack b) { return of(a.raw + b.raw); }

@@ -6,15 +6,6 @@
 namespace grapes::helmholtz {
 namespace {
 
-template <class Real>
-struct Given {
-  ConstField<Real> u, v, w, theta, pi;
-  explicit Given(const Variables<Real>& x) : u(x.u), v(x.v), w(x.w), theta(x.theta), pi(x.pi) {}
-};
-
-/// One launch covers both kinds of face. What it writes beyond the faces of either kind lands in the halo.
-constexpr Extent all_faces(Extent cells) { return cells.x_faces().y_faces(); }
-
 /// q₀(θ), the hydrostatic ∂π/∂z at the ground, as a term of the lowest cell's tilted gradient.
 template <class Real>
 void set_ground_gradient(const Metrics<Real>& m, const ConstField<Real>& theta, const Field<Real>& gradient) {
@@ -26,72 +17,10 @@ void set_ground_gradient(const Metrics<Real>& m, const ConstField<Real>& theta, 
   exchange_halo(gradient, m.periodic);
 }
 
-/// T(q₀) on the lowest level.
-template <class Real>
-GRAPES_INLINE Sides<Real> hidden_at_ground(const Column<Real>& c, const ConstField<Real>& gradient, int i, int j) {
-  return Metrics<Real>::hidden_gradient(c, gradient(i, j), Sides<Real>::around(gradient, i, j, 0));
-}
-
-/// A pair of values on the west and the south side of a cell.
-template <class Real>
-struct Winds {
-  Real u, v;
-};
-
-/// The reference state on those two sides.
-template <class Real>
-struct Faces {
-  Real rho_theta;
-  Sides<Real> rho_theta_beyond;
-  Real theta;
-  Sides<Real> theta_beyond;
-
-  GRAPES_INLINE Faces(const Metrics<Real>& m, int i, int j, int k)
-      : rho_theta(m.rho_theta(i, j, k)),
-        rho_theta_beyond(Sides<Real>::around(m.rho_theta, i, j, k)),
-        theta(m.theta(i, j, k)),
-        theta_beyond(Sides<Real>::around(m.theta, i, j, k)) {}
-
-  [[nodiscard]] GRAPES_INLINE Sides<Real> mean_theta() const {
-    return Real{0.5} * (theta_beyond + Sides<Real>::all(theta));
-  }
-
-  /// √μ: winds weighted by these have the kinetic energy as their sum of squares, which the Coriolis terms conserve.
-  [[nodiscard]] GRAPES_INLINE Winds<Real> root_mass(const Metrics<Real>& m, const Column<Real>& c, int j, int k) const {
-    const Sides<Real> flux = m.side_flux(c, rho_theta, rho_theta_beyond, k), mean = mean_theta();
-    return {fast::root(fast::quotient(flux.west * m.dx(j), mean.west)),
-            fast::root(fast::quotient(flux.south * m.dy, mean.south))};
-  }
-
-  /// The acceleration by differences of π across the sides.
-  [[nodiscard]] GRAPES_INLINE Winds<Real> pushed_by(const Metrics<Real>& m, const Sides<Real>& difference,
-                                                    int j) const {
-    const Sides<Real> force = -m.cp * mean_theta() * difference;
-    return {force.west * m.inverse_dx(j), force.south * m.inverse_dy};
-  }
-};
-
-/// The weighted winds that the Coriolis terms of those sides average.
-template <class Real>
-struct WeightedWinds {
-  Window<Real, 0, 1, -1, 0> u;
-  Window<Real, -1, 0, 0, 1> v;
-
-  [[nodiscard]] GRAPES_INLINE Winds<Real> turned(const Column<Real>& c) const {
-    return {Metrics<Real>::turned_to_u(c, v, 0), Metrics<Real>::turned_to_v(c, u, 0)};
-  }
-};
-
 /// ŵ, on inner interfaces.
 template <class Real>
 GRAPES_INLINE Real predicted_w(const Interface<Real>& at, Real tau, Real r_w, Real r_theta) {
   return at.chi(tau) * (r_w + tau * Real{constants::gravity} * fast::quotient(r_theta, at.theta()));
-}
-
-/// The quotient that ends a Coriolis term, which is 0 on a closed face. The weight is 0 there if that is a pole.
-template <class Real>
-GRAPES_INLINE Real if_open(Real open, Real numerator, Real weight) {
-  return fast::quotient(open * numerator, weight + (1 - open));
 }
 
 /// √μ n times the winds, after they have felt τ times the ground's part of the pressure gradient.
@@ -278,87 +207,27 @@ void set_ground_and_lid(const Metrics<Real>& a, const Given<Real>& r, const Vari
 }
 
 template <class Real>
-struct WindTendency {
-  Metrics<Real> m;
-  ConstField<Real> pi, ground, weighted_u, weighted_v;
-  Real factor;
-  Field<Real> u, v;
-
-  KOKKOS_FUNCTION void operator()(const Strip& strip) const {
-    struct Pressure {
-      Real own;
-      Sides<Real> beyond;
-    };
-    struct Cell {
-      Faces<Real> faces;
-      WeightedWinds<Real> winds;
-    };
-    const int j = strip.j;
-    const Real open = m.open_v(j);
-    const auto column = strip.hold([&](int i) { return m.column(i, j); });
-    const auto hidden = strip.hold([&](int i) { return hidden_at_ground(column(i), ground, i, j); });
-    strip.slide(
-        m.cells.nz,
-        [&](int i, int k) {
-          return Pressure{pi(i, j, k), Sides<Real>::around(pi, i, j, k)};
-        },
-        [](int, int, const Pressure& level) { return level; },
-        [&](int i, int k) {
-          return Cell{{m, i, j, k}, {{weighted_u, i, j, k}, {weighted_v, i, j, k}}};
-        },
-
-        [&](int i, int k, const Cell& f, const Pressure& below, const Pressure& here, const Pressure& above) {
-          const Column<Real> c = column(i);
-          const Sides<Real> slope = Real(k == 0) * hidden(i) +
-                                    m.hidden_gradient(c, m.tilted_gradient(below.own, here.own, above.own, k),
-                                                      m.tilted_gradient(below.beyond, here.beyond, above.beyond, k));
-          const Winds<Real> push = f.faces.pushed_by(m, Sides<Real>::all(here.own) - here.beyond - slope, j);
-          const Winds<Real> root = f.faces.root_mass(m, c, j, k), turned = f.winds.turned(c);
-          u(i, j, k) = factor * m.open_u(i) * (push.u + fast::quotient(turned.u, root.u));
-          v(i, j, k) = factor * (open * push.v + if_open(open, turned.v, root.v));
-        });
-  }
-};
-
-template <class Real>
-struct ColumnTendency {
-  Operator<Real> a;
-  Given<Real> x;
-  Real factor;
-  Variables<Real> l;
-
-  KOKKOS_FUNCTION void operator()(const Strip& strip) const {
-    struct Level {
-      Flow<Real> flow;
-      Real w;
-    };
-    struct Cell {
-      Interface<Real> floor;
-      Real w, theta, pi_below, pi, inverse_mass;
-    };
-    const int j = strip.j;
-    const auto column = strip.hold([&](int i) { return a.column(i, j); });
-    strip.slide(
-        a.cells.nz,
-        [&](int i, int k) {
-          return Level{a.flow(x.u, x.v, i, j, k), x.w(i, j, k)};
-        },
-        [&](int i, int k, const Level& level) { return a.transport(column(i), level.flow, level.w, k); },
-        [&](int i, int k) {
-          return Cell{a.interface(i, j, k), x.w(i, j, k),  x.theta(i, j, k),
-                      x.pi(i, j, k - 1),    x.pi(i, j, k), a.inverse_mass(i, j, k)};
-        },
-
-        [&](int i, int k, const Cell& f, const auto& below, const auto& here, const auto& above) {
-          const Real force = a.gravity * fast::quotient(f.theta, f.floor.theta()) -
-                             a.cp * f.floor.theta() * a.vertical_gradient(column(i), f.pi - f.pi_below, k) -
-                             f.floor.sponge * f.w;
-          l.pi(i, j, k) = -factor * f.inverse_mass * a.outflow(column(i), below, here, above, k);
-          l.w(i, j, k) = factor * force;
-          l.theta(i, j, k) = -factor * f.floor.stability * f.w;
-        });
-  }
-};
+void store_tendency(const LinearModel<Real>& model, Real factor, const Variables<Real>& l) {
+  for_each_strip<stencil_blocks<Real> + 1>(
+      {"helmholtz::wind_tendency", 7 * sizeof(Real)}, all_faces(model.a.cells), KOKKOS_LAMBDA(const Strip& strip) {
+        model.on_sides(
+            strip, [](int, int) { return 0; },
+            [&](int i, int k, int, const SideTerms<Real>& terms) {
+              l.u(i, strip.j, k) = factor * (terms.pressure.u + terms.coriolis.u);
+              l.v(i, strip.j, k) = factor * (terms.pressure.v + terms.coriolis.v);
+            });
+      });
+  for_each_strip<stencil_blocks<Real> + 1>(
+      {"helmholtz::column_tendency", 12 * sizeof(Real)}, model.a.cells, KOKKOS_LAMBDA(const Strip& strip) {
+        model.in_columns(
+            strip, [](int, int) { return 0; },
+            [&](int i, int k, int, const ColumnTerms<Real>& terms) {
+              l.w(i, strip.j, k) = factor * terms.l_w;
+              l.theta(i, strip.j, k) = factor * terms.l_theta;
+              l.pi(i, strip.j, k) = factor * terms.l_pi;
+            });
+      });
+}
 
 template <class Real>
 void end_tendency(const Metrics<Real>& a, const Given<Real>& x, Real factor, const Variables<Real>& l) {
@@ -407,15 +276,17 @@ void Elimination<Real>::follow_terrain(const Variables<Real>& x) const {
 }
 
 template <class Real>
-void Elimination<Real>::tendency(const Variables<Real>& x, Real factor, const Variables<Real>& result) const {
+LinearModel<Real> Elimination<Real>::linear_model(const Variables<Real>& x,
+                                                  const ConstField<Real>& ground_theta) const {
   for (const Field<Real>* field : {&x.u, &x.v, &x.pi}) exchange_halo(*field, a_.periodic);
-  set_ground_gradient<Real>(a_, x.theta, ground_gradient_);
+  set_ground_gradient<Real>(a_, ground_theta, ground_gradient_);
   weigh_winds<Real>({a_, x.u, x.v, ground_gradient_, 0, weighted_u_, weighted_v_});
-  for_each_strip<stencil_blocks<Real> + 1>(
-      {"helmholtz::wind_tendency", 7 * sizeof(Real)}, all_faces(a_.cells),
-      WindTendency<Real>{a_, x.pi, ground_gradient_, weighted_u_, weighted_v_, factor, result.u, result.v});
-  for_each_strip<stencil_blocks<Real> + 1>({"helmholtz::column_tendency", 12 * sizeof(Real)}, a_.cells,
-                                           ColumnTendency<Real>{a_, Given(x), factor, result});
+  return {a_, Given(x), ground_gradient_, weighted_u_, weighted_v_};
+}
+
+template <class Real>
+void Elimination<Real>::tendency(const Variables<Real>& x, Real factor, const Variables<Real>& result) const {
+  store_tendency(linear_model(x, x.theta), factor, result);
   end_tendency<Real>(a_, Given(x), factor, result);
 }
 

@@ -1,7 +1,7 @@
 // The equations around the Helmholtz solve: the linear model L, the elimination that leads to Aπ = b, and the way back.
 #pragma once
 
-#include "helmholtz/operator.hpp"
+#include "helmholtz/linear_model.hpp"
 
 namespace grapes::helmholtz {
 
@@ -19,6 +19,8 @@ class Elimination {
 
   /// Completes `x` from its π and its predicted winds.
   void back_substitute(const Variables<Real>& r, const Variables<Real>& x) const;
+
+  [[nodiscard]] LinearModel<Real> linear_model(const Variables<Real>& x, const ConstField<Real>& ground_theta) const;
 
   /// `factor` times Lx.
   void tendency(const Variables<Real>& x, Real factor, const Variables<Real>& result) const;

@@ -31,7 +31,7 @@ struct Equation<Real>::Workspace {
 
 template <class Real>
 Equation<Real>::Equation(const Coefficients& coefficients, Options options)
-    : workspace_(std::make_unique<Workspace>(coefficients, options)) {}
+    : workspace_(std::make_unique<Workspace>(coefficients, checked(options))) {}
 
 template <class Real>
 Equation<Real>::~Equation() = default;

@@ -29,11 +29,7 @@ class Gcr final : public Solver<Real> {
         r_("gcr::r", Layout::volume(cells)),
         z_(Field<Z>::template several<Pairs>("gcr::z", Layout::volume(cells))),
         y_(Field<Real>::template several<Pairs>("gcr::y", Layout::volume(cells))),
-        passes_(cells) {
-    if (!(options.tolerance > 0 && options.tolerance < 1) || options.max_iterations < 1) {
-      throw InputError("helmholtz: the tolerance must lie between 0 and 1, and the iteration limit be positive");
-    }
-  }
+        passes_(cells) {}
 
   Convergence solve(const Field<Real>& b, const Field<Real>& pi, const Field<Real>& rest) override {
     const double b_norm = std::sqrt(passes_.dot(b, b));

@@ -66,7 +66,7 @@ struct Helmholtz<Real>::Workspace {
 
 template <class Real>
 Helmholtz<Real>::Helmholtz(const Setup& setup, Options options)
-    : workspace_(std::make_unique<Workspace>(setup, options)) {}
+    : workspace_(std::make_unique<Workspace>(setup, checked(options))) {}
 
 template <class Real>
 Helmholtz<Real>::~Helmholtz() = default;
@@ -109,6 +109,17 @@ const Field<Real>& Helmholtz<Real>::right_hand_side() const {
 template <class Real>
 Array Helmholtz<Real>::coefficients(int s) const {
   return workspace_->a.coefficients(s);
+}
+
+template <class Real>
+const Metrics<Real>& Helmholtz<Real>::metrics() const {
+  return workspace_->a;
+}
+
+template <class Real>
+LinearModel<Real> Helmholtz<Real>::linear_model(const Variables<Real>& x, const ConstField<Real>& ground_theta) {
+  check_fields(x, workspace_->a.cells);
+  return workspace_->elimination.linear_model(x, ground_theta);
 }
 
 template void add(const Variables<float>&, const Variables<float>&);

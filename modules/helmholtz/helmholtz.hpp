@@ -43,6 +43,11 @@ template <class Real>
 void add(const Variables<Real>& increment, const Variables<Real>& x);
 
 template <class Real>
+struct Metrics;
+template <class Real>
+struct LinearModel;
+
+template <class Real>
 class Helmholtz {
  public:
   /// Assembles the operator and the preconditioner, and allocates all that a call needs.
@@ -68,6 +73,11 @@ class Helmholtz {
 
   /// The coefficient of stencil point s in each row of A. The solvers do not store these.
   [[nodiscard]] Array coefficients(int s) const;
+
+  // For kernels that build on this module's own: see metrics.hpp and linear_model.hpp.
+  [[nodiscard]] const Metrics<Real>& metrics() const;
+  /// Valid until the next call. Refreshes the halos of x. Level 0 of `ground_theta` sets ∂π/∂z at the ground.
+  [[nodiscard]] LinearModel<Real> linear_model(const Variables<Real>& x, const ConstField<Real>& ground_theta);
 
  private:
   struct Workspace;

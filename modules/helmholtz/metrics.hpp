@@ -80,6 +80,7 @@ struct Transport {
   Real sideways;  ///< out of the cell
   Real climb;
   Real upward;  ///< [S_w w], through its floor
+  Real unit;    ///< S_w
 };
 
 /// Each function takes the indices of the face, interface or centre where its result lives.
@@ -195,14 +196,20 @@ struct Metrics {
   [[nodiscard]] GRAPES_INLINE Transport<Real> transport(const Column<Real>& c, const Flow<Real>& flow, Real w,
                                                         int k) const {
     const Sides<Real> flux = side_flux(c, flow.rho_theta, flow.rho_theta_beyond, k) * flow.wind;
-    return {flux.outflow(), c.climb(flux), inside(k) * floor_flux(c, flow.rho_theta_below, flow.rho_theta) * w};
+    const Real unit = floor_flux(c, flow.rho_theta_below, flow.rho_theta);
+    return {flux.outflow(), c.climb(flux), inside(k) * unit * w, unit};
+  }
+
+  /// [S_w w - B(S_u u, S_v v)]: the flux of ρθ through interface k.
+  [[nodiscard]] GRAPES_INLINE Real crossing(const Column<Real>& c, const Transport<Real>& below,
+                                            const Transport<Real>& above, int k) const {
+    return above.upward - slope_flux(c, below.climb, above.climb, k);
   }
 
   /// D(S_u u, S_v v, [S_w w - B(S_u u, S_v v)]): the outflow of ρθ from a cell.
   [[nodiscard]] GRAPES_INLINE Real outflow(const Column<Real>& c, const Transport<Real>& below,
                                            const Transport<Real>& here, const Transport<Real>& above, int k) const {
-    return here.sideways + ((above.upward - slope_flux(c, here.climb, above.climb, k + 1)) -
-                            (here.upward - slope_flux(c, below.climb, here.climb, k)));
+    return here.sideways + (crossing(c, here, above, k + 1) - crossing(c, below, here, k));
   }
 
   /// w₀(u, v): the wind at the ground follows the terrain.

@@ -85,8 +85,7 @@ struct Operator : Metrics<Real> {
   GRAPES_INLINE void apply(const Pi& pi, const Strip& strip, const Load& load, const Store& store) const {
     const int j = strip.j;
     const auto column = strip.hold([&](int i) { return this->column(i, j); });
-    constexpr int batch = sizeof(Real) == 4 && sizeof(load(0, 0)) <= 16 ? 2 : 1;  // as registers allow
-    strip.slide<batch>(
+    strip.slide(
         this->cells.nz, [&](int i, int k) { return patch(pi, i, j, k); },
         [&](int i, int, const auto& fetched) { return layer(column(i), fetched); },
         [&](int i, int k) { return Kokkos::make_pair(inverse_mass(i, j, k), load(i, k)); },

@@ -4,6 +4,7 @@
 #include <array>
 #include <string_view>
 
+#include "core/error.hpp"
 #include "core/variant.hpp"
 
 namespace grapes::helmholtz {
@@ -24,6 +25,14 @@ struct Options {
   int max_iterations = 2000;
   Variant variant = Variant::tuned;  ///< the others are for `multigrid`, to be measured
 };
+
+/// Returns `options`, or throws InputError.
+inline Options checked(const Options& options) {
+  if (!(options.tolerance > 0 && options.tolerance < 1) || options.max_iterations < 1) {
+    throw InputError("helmholtz: the tolerance must lie between 0 and 1, and the iteration limit be positive");
+  }
+  return options;
+}
 
 struct Convergence {
   int iterations = 0;

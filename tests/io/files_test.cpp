@@ -127,11 +127,12 @@ TEST_F(External, TibetFluxesAreCloseToThoseOfWrf) {
   }
 }
 
-TEST_F(External, BothWrfFilesRunAndTheirOutputsAreInputs) {
+TEST_F(External, BothWrfFilesRunSixHoursAndTheirOutputsAreInputs) {
   const Scratch scratch;
   for (const char* name : {"real/wrfout_tibet_30km.nc", "real/wrfout_katrina_10km.nc"}) {
-    EXPECT_TRUE(ends_with(grapes("run --steps 20 --input " + data(name) + " --output " + scratch / "out.nc"), 0,
-                          "outgoing longwave"));
+    EXPECT_TRUE(
+        ends_with(grapes("run --hours 6 --precision single --input " + data(name) + " --output " + scratch / "out.nc"),
+                  0, "outgoing longwave"));
     EXPECT_TRUE(ends_with(grapes("run --steps 2 --precision single --grid 53x21x31 --input " + scratch / "out.nc"), 0,
                           "53x21x31"));
   }

@@ -126,12 +126,12 @@ TEST(Commands, ARunThatEndsWithImpossibleWindsFailsAndKeepsTheOldOutput) {
   const Scratch scratch;
   const std::string path = scratch / "a.nc";
   ASSERT_EQ(grapes("run --grid 12x12x8 --steps 0 --output " + path).status, 0);
-  edit_variable(path, "restart/u", [](std::vector<double>& u) { u[6 * 13 + 6] = 399; });
+  edit_variable(path, "restart/u", [](std::vector<double>& u) { std::fill_n(&u[6 * 13], 13, 399); });
   edit_variable(path, "restart/pi", [](std::vector<double>& pi) { pi[6 * 12 + 5] += 0.1; });
   const std::string before = read_file(path);
   EXPECT_TRUE(ends_with(grapes("run --steps 1 --dt 0.5 --restart " + path + " --output " + path), 1,
-                        "unstable by step 1: u is"));
-  EXPECT_EQ(read_file(path), before);
+                        "step 1: the run has gone unstable: u is"));
+  EXPECT_TRUE(read_file(path) == before);
 }
 
 TEST(Commands, BadUsageEndsWithStatus2) {

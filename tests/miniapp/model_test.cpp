@@ -4,20 +4,12 @@
 #include <set>
 
 #include "io/output.hpp"
-#include "miniapp/storm.hpp"
-#include "tests/support.hpp"
+#include "tests/miniapp/forecast.hpp"
 
 namespace grapes::tests {
 namespace {
 
-io::Atmosphere storm(Extent cells) { return io::build_atmosphere(*miniapp::storm(cells)); }
-
-io::Atmosphere advance(io::Atmosphere atmosphere, int steps, Precision precision) {
-  const auto model = miniapp::make_model(atmosphere, {}, precision);
-  for (int step = 0; step < steps; ++step) model->step();
-  atmosphere.weather = model->weather();
-  return atmosphere;
-}
+io::Atmosphere storm(Extent cells) { return start_of("storm", cells); }
 
 Arrays arrays_of(const io::Weather& w) {
   Arrays arrays{{"u", w.u},
@@ -59,7 +51,9 @@ TEST(Model, ARestartGoesOnBitForBit) {
   const Scratch scratch;
   for (const Precision precision : precisions) {
     const io::Atmosphere start = storm({19, 13, 22});
-    io::write_output(scratch / "half.nc", advance(start, 9, precision), precision, {});
+    io::OutputFile half(scratch / "half.nc", start, {precision});
+    half.append(advance(start, 9, precision));
+    half.commit();
     const io::Atmosphere resumed = advance(io::read_output(io::Hdf5Reader(scratch / "half.nc")), 14, precision);
     EXPECT_TRUE(identical(arrays_of(resumed.weather), arrays_of(advance(start, 23, precision).weather)));
     EXPECT_EQ(resumed.weather.seconds, 23 * 30);
@@ -76,7 +70,9 @@ TEST(Model, SinglePrecisionFollowsDouble) {
 }
 
 TEST(Model, RadiationSeesTheCloudsAndCondensationHeatsTheAir) {
-  io::Atmosphere cloudy = storm({4, 4, 40}), clear = cloudy;
+  io::Atmosphere cloudy = storm({4, 4, 40});
+  cloudy.dt = 1;  // too short for the air to move
+  io::Atmosphere clear = cloudy;
   for (int c = io::cloud_water; c <= io::graupel; ++c) clear.weather.water[c] = Array({4, 4, 40});
   io::Atmosphere humid = clear;
   constexpr int k = 12;
@@ -84,7 +80,7 @@ TEST(Model, RadiationSeesTheCloudsAndCondensationHeatsTheAir) {
   const auto step = [](const io::Atmosphere& start) { return advance(start, 1, Precision::double_).weather; };
   const io::Weather base = step(clear), wet = step(humid);
   EXPECT_LT(step(cloudy).outgoing_longwave(1, 1), base.outgoing_longwave(1, 1) - 30);
-  // The latent heat is shared by the cell's two interfaces; the air's rising takes a little of it back.
+  // The latent heat is shared by the cell's two interfaces.
   const double condensed = wet.water[io::cloud_water](1, 1, k) - base.water[io::cloud_water](1, 1, k);
   const double expected = 2.48e6 / 1020 * condensed / clear.domain.exner_ref(1, 1, k);
   EXPECT_GT(condensed, 1e-4);
@@ -104,8 +100,8 @@ TEST(Model, TheMeanPressureDoesNotDrift) {
 TEST(Model, AStateThatIsNotFiniteFailsItsStep) {
   io::Atmosphere start = storm({6, 5, 10});
   start.weather.theta(2, 2, 4) = NAN;
-  EXPECT_TRUE(
-      fails_with<NumericalError>("step 1: the run has gone unstable", [&] { advance(start, 1, Precision::single); }));
+  EXPECT_TRUE(fails_with<NumericalError>("step 1: the run has gone unstable: theta is nan at (i, j, k) = (2, 2",
+                                         [&] { advance(start, 1, Precision::single); }));
 }
 
 }  // namespace

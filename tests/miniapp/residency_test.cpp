@@ -2,8 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "core/backend.hpp"
+#include "miniapp/cases.hpp"
 #include "miniapp/model.hpp"
-#include "miniapp/storm.hpp"
 
 namespace grapes::tests {
 

@@ -1,0 +1,125 @@
+#include "miniapp/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "perf/platform.hpp"
+#include "perf/table.hpp"
+
+namespace grapes::miniapp {
+namespace {
+
+double sum(const std::vector<double>& values) { return std::reduce(values.begin(), values.end()); }
+double mean(const std::vector<double>& values) {
+  return values.empty() ? 0 : sum(values) / static_cast<double>(values.size());
+}
+
+std::string span(const Array& field, const char* unit) {
+  const auto [least, most] = std::minmax_element(field.values.begin(), field.values.end());
+  return fmt::format("{:.4g} to {:.4g} {}", *least, *most, unit);
+}
+
+void print_times(const History& history, double columns) {
+  const std::pair<const char*, const std::vector<double>&> parts[] = {
+      {"radiation", history.radiation}, {"microphysics", history.microphysics}, {"helmholtz", history.helmholtz},
+      {"dynamics", history.dynamics},   {"coupling", history.coupling},         {"step", history.step}};
+  std::vector<perf::Row> rows{{"module", "calls", "per call", "total", "share", "columns/s"}};
+  for (const auto& [name, calls] : parts) {
+    if (calls.empty()) continue;
+    rows.push_back({name, std::to_string(calls.size()), perf::format_seconds(mean(calls)),
+                    perf::format_seconds(sum(calls)), fmt::format("{:.1f} %", 100 * sum(calls) / sum(history.step)),
+                    perf::format_rate(columns / mean(calls))});
+  }
+  fmt::print("\n{}\n", perf::format_table(rows, 1));
+}
+
+/// In millimetres over the domain. What is left over comes from the microphysics, and from any loss that the fixer let
+/// be.
+void print_water_budget(const History& history, const io::Atmosphere& end) {
+  const Grid& grid = end.domain.grid;
+  const WaterBudget& water = history.water;
+  const double area = grid.extent.nx * sum(grid.dx) * grid.dy, rain = total_rainfall(end) - history.rain_before;
+  fmt::print(
+      "water budget       {:.6g} mm at first {:+.4g} through the sides {:+.4g} as rain {:+.2g} left over = {:.6g} mm\n",
+      water.start / area, water.inflow / area, -rain / area, (water.now - water.start - water.inflow + rain) / area,
+      water.now / area);
+  fmt::print("water fixer        {:+.2g} mm\n", -water.fixed / area);
+}
+
+}  // namespace
+
+void History::add(const StepRecord& record) {
+  if (record.radiation) radiation.push_back(*record.radiation);
+  if (record.microphysics) microphysics.push_back(*record.microphysics);
+  helmholtz.insert(helmholtz.end(), record.helmholtz.begin(), record.helmholtz.end());
+  iterations.insert(iterations.end(), record.iterations.begin(), record.iterations.end());
+  dynamics.push_back(record.dynamics);
+  step.push_back(record.total);
+  step_without_radiation.push_back(record.total - record.radiation.value_or(0));
+  coupling.push_back(step_without_radiation.back() - record.microphysics.value_or(0) - record.dynamics -
+                     std::reduce(record.helmholtz.begin(), record.helmholtz.end()));
+}
+
+double total_rainfall(const io::Atmosphere& atmosphere) {
+  const Grid& grid = atmosphere.domain.grid;
+  return sum(tabulate(grid.extent.surface(), [&](int i, int j, int) {
+               return atmosphere.weather.rainfall(i, j) * grid.dx[j] * grid.dy;
+             }).values);
+}
+
+void print_summary(const History& history, const Start& start) {
+  const io::Atmosphere& end = start.atmosphere;
+  const io::Weather& weather = end.weather;
+  print_times(history, static_cast<double>(end.domain.grid.extent.columns()));
+  fmt::print("forecast           {:g} s, at {:.4g} times real time\n", weather.seconds, end.dt / mean(history.step));
+  fmt::print("solver             {}, {:.1f} iterations a solve, last true residual {:.1e}\n",
+             name_of(start.solver.method), mean(history.iterations), history.residual);
+  fmt::print("winds              u {}, v {}, w {}\n", span(weather.u, "m/s"), span(weather.v, "m/s"),
+             span(weather.w, "m/s"));
+  fmt::print("theta - reference  {}\n", span(weather.theta, "K"));
+  if (!end.treatment.physics) return;
+
+  print_water_budget(history, end);
+  const auto describe = [](const Array& map, const char* unit) {
+    const auto [least, most] = std::minmax_element(map.values.begin(), map.values.end());
+    return fmt::format("mean {:.4g} {}, from {:.4g} to {:.4g}", mean(map.values), unit, *least, *most);
+  };
+  fmt::print("rain               {}\n", describe(weather.rainfall, "mm"));
+  fmt::print("outgoing longwave  {}\n", describe(weather.outgoing_longwave, "W/m2"));
+  fmt::print("longwave to ground {}\n", describe(weather.ground_longwave, "W/m2"));
+}
+
+perf::Results results_of(const History& history, const Start& start, double setup_seconds) {
+  // Every step bears its share of the radiation. The median of the steps as they ran would have none.
+  std::vector<double> steps = history.step_without_radiation;
+  for (double& step : steps) step += mean(history.radiation) / history.radiation_interval;
+  const std::pair<std::string, const std::vector<double>&> parts[] = {{"radiation", history.radiation},
+                                                                      {"microphysics", history.microphysics},
+                                                                      {"helmholtz", history.helmholtz},
+                                                                      {"step", steps}};
+
+  perf::Results results{perf::this_build(), perf::this_machine()};
+  const std::string work = fmt::format("{} steps of {} with transport, dt {:g} s, to a residual of {:g}", steps.size(),
+                                       start.origin, start.atmosphere.dt, start.solver.tolerance);
+  for (const auto& [name, calls] : parts) {
+    if (calls.empty()) continue;
+    perf::Result result{.module = name,
+                        .precision = name_of(start.precision),
+                        .grid = start.atmosphere.domain.grid.extent,
+                        .work = work,
+                        .seconds = perf::Spread::of(calls),
+                        .threads = results.machine.threads};
+    if (name == "helmholtz" || name == "step") {
+      result.solver = name_of(start.solver.method);
+      result.iterations = static_cast<int>(std::lround(mean(history.iterations)));
+      result.residual = history.residual;
+    }
+    if (name == "step") result.setup_seconds = setup_seconds;
+    results.results.push_back(result);
+  }
+  return results;
+}
+
+}  // namespace grapes::miniapp

@@ -1,0 +1,31 @@
+// What a run reports: where its time went, its water budget and its weather.
+#pragma once
+
+#include "miniapp/model.hpp"
+#include "miniapp/start.hpp"
+#include "perf/results.hpp"
+
+namespace grapes::miniapp {
+
+/// The seconds of every call of each part.
+struct History {
+  std::vector<double> radiation, microphysics, helmholtz, dynamics, coupling;
+  std::vector<double> step, step_without_radiation;
+  std::vector<double> iterations;  ///< of each solve
+  int radiation_interval = 1;
+  double residual = 0;
+  WaterBudget water;
+  double rain_before = 0;  ///< kg
+
+  void add(const StepRecord& record);
+};
+
+/// Kilograms on the whole domain.
+double total_rainfall(const io::Atmosphere& atmosphere);
+
+/// `start.atmosphere` holds the last weather by now.
+void print_summary(const History& history, const Start& start);
+
+perf::Results results_of(const History& history, const Start& start, double setup_seconds);
+
+}  // namespace grapes::miniapp
