@@ -41,18 +41,24 @@ class Output:
         return self.section("theta", row) - self.section("restart/theta_ref", row)
 
 
-def shade(axes: Axes, x: Values, y: Values, values: Values, title: str, colours: str, floor: float | None = None) -> None:
+def shade(
+    axes: Axes, x: Values, y: Values, values: Values, title: str, colours: str, floor: float | None = None
+) -> None:
     """A signed field has a scale that is even about 0. Values under `floor` are left white."""
     low, high = float(values.min()), float(values.max())
     reach = max(-low, high) or 1
     limits = (-reach, reach) if colours == "RdBu_r" else (low if floor is None else floor, max(high, floor or low))
     shown = values if floor is None else np.ma.masked_less(values, floor)
-    mesh = axes.pcolormesh(x, y, shown, cmap=colours, vmin=limits[0], vmax=limits[1], shading="gouraud" if x.ndim == 2 else "nearest")
+    mesh = axes.pcolormesh(
+        x, y, shown, cmap=colours, vmin=limits[0], vmax=limits[1], shading="gouraud" if x.ndim == 2 else "nearest"
+    )
     axes.figure.colorbar(mesh, ax=axes, pad=0.01)
     axes.set_title(f"{title}: {low:.3g} to {high:.3g}", fontsize=10)
 
 
-def draw_section(axes: Axes, output: Output, row: int, values: Values, title: str, colours: str, floor: float | None = None) -> None:
+def draw_section(
+    axes: Axes, output: Output, row: int, values: Values, title: str, colours: str, floor: float | None = None
+) -> None:
     height = output.section("height", row) / 1000
     shade(axes, np.broadcast_to(output.x, height.shape), height, values, title, colours, floor)
     axes.fill_between(output.x, output.file["terrain"][row] / 1000, color="0.3", linewidth=0)
@@ -63,7 +69,11 @@ def draw_dry(output: Output) -> Figure:
     row = len(output.y) // 2
     figure = Figure(figsize=(8, 6.5), layout="constrained")
     u = output.section("u", row)
-    fields = {"θ less the reference (K)": output.perturbation(row), "w (m/s)": output.section("w", row), "u less its mean (m/s)": u - u.mean()}
+    fields = {
+        "θ less the reference (K)": output.perturbation(row),
+        "w (m/s)": output.section("w", row),
+        "u less its mean (m/s)": u - u.mean(),
+    }
     for axes, (title, values) in zip(figure.subplots(3), fields.items(), strict=True):
         draw_section(axes, output, row, values, title, "RdBu_r")
     return figure

@@ -102,13 +102,17 @@ TEST(Files, WritingFollowsALinkAndRefusesAFolder) {
   EXPECT_TRUE(fails_with("No such file", [&] { io::require_writable(scratch / "absent/out.nc"); }));
 }
 
-// These files were written by the first release. Every later one must still open them.
+// These files were written by releases. Every later one must still open them.
 TEST(Files, ReleasedFormatsStillOpen) {
   const std::string folder = GRAPES_TEST_SOURCE "/data/";
   const io::Atmosphere stored = io::read_output(io::Hdf5Reader(folder + "output_format1.nc"));
   EXPECT_EQ(stored.domain.grid.extent, (Extent{3, 2, 4}));
   EXPECT_EQ(stored.weather.seconds, 60);
   EXPECT_TRUE(ends_with(grapes("run --steps 1 --restart '" + folder + "output_format1.nc'"), 0, "single precision"));
+  const io::Atmosphere series = io::read_output(io::Hdf5Reader(folder + "output_format2.nc"));
+  EXPECT_EQ(series.weather.seconds, 60);
+  EXPECT_EQ(series.domain.boundary.extent, (Extent{25, 11, 5}));
+  EXPECT_TRUE(ends_with(grapes("run --steps 1 --restart '" + folder + "output_format2.nc'"), 0, "single precision"));
   EXPECT_TRUE(ends_with(grapes("report '" + folder + "results_format1.json'"), 0, "1.00x"));
 }
 
