@@ -9,6 +9,7 @@ spack:
     - "xsimd@8.1:"
     - hdf5 +hl ~mpi
     - netcdf-c ~mpi
+    - eccodes +tools +netcdf
     - cli11
     - "fmt@9:"
     - nlohmann-json

@@ -8,6 +8,8 @@
 #include "core/constants.hpp"
 #include "core/grid.hpp"
 #include "dynamics/options.hpp"
+#include "io/air.hpp"
+#include "io/range.hpp"
 
 namespace grapes::io {
 
@@ -15,12 +17,19 @@ enum Water { vapour, cloud_water, cloud_ice, rain, snow, graupel };
 using dynamics::water_classes;
 inline constexpr std::array<const char*, water_classes> water_names = {"qv", "qc", "qi", "qr", "qs", "qg"};
 
+/// Degrees of each column and row. Both are empty if the grid has no place on the Earth.
+struct Coordinates {
+  std::vector<double> longitudes, latitudes;
+};
+
 /// What does not change during a run.
 struct Domain {
   Grid grid;
   Array terrain, skin_temperature, emissivity;
   Array theta_ref, exner_ref;  ///< at cell centres
   Array boundary;              ///< what the rim is relaxed to, in the order of dynamics/options.hpp
+  Array ozone;                 ///< kg/kg; empty for the radiation's own profile
+  Coordinates coordinates;
 };
 
 /// How a case is to be run.
@@ -52,12 +61,13 @@ struct Atmosphere {
 /// Makes the present state the boundary data.
 void hold_boundary(Atmosphere& atmosphere);
 
-inline double exner_of(double pressure) {
-  return std::pow(pressure / constants::reference_pressure, constants::r_dry / constants::cp_dry);
-}
-
-inline double pressure_of(double exner) {
-  return constants::reference_pressure * std::pow(exner, constants::cp_dry / constants::r_dry);
-}
+/// What an atmosphere can hold. The limits catch fill values and wrong units, not rare weather.
+namespace plausible {
+inline constexpr Range terrain{-1000, 10000, "m"}, height{-1500, 150000, "m"};
+inline constexpr Range pressure{1e-3, 120000, "Pa"}, theta{150, 50000, "K"}, temperature{100, 400, "K"};
+inline constexpr Range wind{-400, 400, "m/s"}, water{-1e-3, 0.2, "kg/kg"}, fraction{0, 1};
+inline constexpr Range theta_prime{-500, 500, "K"}, exner_prime{-0.5, 0.5};
+inline constexpr Range spacing{1e-2, 1e7, "m"}, coriolis{-1e-2, 1e-2, "1/s"};
+}  // namespace plausible
 
 }  // namespace grapes::io

@@ -1,109 +1,350 @@
 #include "io/gridded.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "io/source.hpp"
 
 namespace grapes::io {
 namespace {
 
-using constants::cp_dry;
 using constants::gravity;
+using constants::r_dry;
+using Q = Quantity;
 
-int reflect(int index, int size) {
-  const int folded = index % (2 * size);
-  return folded < size ? folded : 2 * size - 1 - folded;
-}
+/// One level of a variable. `order` falls with height: it is the pressure, or a count of a model's levels from the top.
+struct Rung {
+  double order;
+  int k;
+};
 
-/// θ at height z above a level that has `theta` and `exner` at `base`. Temperature falls by 6.5 K/km to a tropopause at
-/// 205 K or 16 km, and is constant from there.
-double theta_aloft(double z, double base, double theta, double exner) {
-  constexpr double lapse = 6.5e-3;
-  const double t_base = theta * exner;
-  const double cooling_depth = std::max(std::min({z - base, (t_base - 205) / lapse, 16000 - base}), 0.0);
-  const double t = t_base - lapse * cooling_depth;
-  const double isothermal_depth = z - base - cooling_depth;
-  return t / (exner * std::pow(t / t_base, gravity / (cp_dry * lapse)) *
-              std::exp(-gravity * isothermal_depth / (cp_dry * t)));
-}
+/// A variable on the common levels. Beyond those from `lowest` to `highest`, it repeats its last value.
+struct Covered {
+  Array values;
+  int lowest, highest;
+};
 
-class Tiled final : public Source {
+class Gatherer {
  public:
-  Tiled(Gridded data, Extent cells) : data_(std::move(data)), own_(data_.height.extent), cells_(cells) {}
-
-  [[nodiscard]] Grid grid() const override {
-    Grid grid = Grid::cartesian(cells_.nx, cells_.ny, stretched_levels(cells_.nz, model_lid), data_.dx, data_.dy, 0);
-    for (int j = 0; j < cells_.ny; ++j) grid.coriolis[j] = data_.coriolis[reflect(j, own_.ny)];
-    return grid;
+  Gatherer(const Catalogue& file, const Window& window) : file_(file), window_(window) {
+    data_.notes = file.notes;
+    if (file.has(Q::cloud_water) && file.variables.at(Q::cloud_water).name == "clwmr" && !file.has(Q::cloud_ice))
+      frozen_below_ = constants::freezing_point - 15;  // NCEP's older models have one class for all cloud
   }
 
-  /// Six seconds a kilometre, as WRF advises, but no more than one sub-step of the microphysics.
-  [[nodiscard]] double time_step() const override {
-    const double step = std::min(6e-3 * std::min(data_.dx, data_.dy), 120.0);
-    return step > 10 ? std::round(step / 5) * 5 : step;
-  }
-
-  [[nodiscard]] Ground ground(int column, int row) const override {
-    const int i = reflect(column, own_.nx), j = reflect(row, own_.ny);
-    const double depth = data_.height(i, j, 0) - data_.terrain(i, j);
-    const double exner = exner_of(data_.pressure(i, j, 0)) + gravity * depth / (cp_dry * data_.theta(i, j, 0));
-    return {data_.terrain(i, j), exner, data_.skin_temperature(i, j), data_.emissivity(i, j)};
-  }
-
-  void column(int column, int row, std::span<const double> heights, std::span<Air> air) const override {
-    const int i = reflect(column, own_.nx), j = reflect(row, own_.ny), top = own_.nz - 1;
-    int k = 0;
-    for (std::size_t n = 0; n < heights.size(); ++n) {
-      const double z = heights[n];
-      while (k + 1 < top && data_.height(i, j, k + 1) < z) ++k;
-      const double low = data_.height(i, j, k), high = data_.height(i, j, k + 1);
-      const double weight = std::clamp((z - low) / (high - low), 0.0, 1.0);
-      const auto at = [&](const Array& field) { return std::lerp(field(i, j, k), field(i, j, k + 1), weight); };
-      Air& here = air[n] = {at(data_.theta), at(data_.u), at(data_.v), at(data_.w)};
-      for (int c = 0; c < water_classes; ++c) here.water[c] = at(data_.water[c]);
-
-      if (z < low) here.theta -= 3.3e-3 * (low - z);
-      if (z > high) {
-        here.theta = theta_aloft(z, high, here.theta, exner_of(data_.pressure(i, j, top)));
-        const double decay = std::exp((high - z) / 1500), moisture = here.water[vapour];
-        here.w *= decay;
-        here.water = {std::max(moisture * decay, std::min(moisture, 3e-6))};
-      }
-    }
+  Gridded gather() && {
+    read_structure();
+    read_water();
+    read_winds();
+    read_ozone();
+    read_surface();
+    if (!absent_.empty()) data_.notes.push_back(fmt::format("no {}, so 0", fmt::join(absent_, ", ")));
+    if (const double top = data_.height(0, 0, cells_.nz - 1); top < 0.9 * model_lid)
+      data_.notes.push_back(fmt::format("a standard atmosphere added above {:.1f} km", top / 1000));
+    return std::move(data_);
   }
 
  private:
+  /// The first of `choices` that the file has.
+  [[nodiscard]] Quantity need(std::initializer_list<Quantity> choices, const char* what) const {
+    const auto* found = std::find_if(choices.begin(), choices.end(), [&](Quantity q) { return file_.has(q); });
+    if (found == choices.end()) file_.fail(fmt::format("has no {} on levels", what));
+    return *found;
+  }
+
+  /// From the ground up.
+  [[nodiscard]] std::vector<Rung> rungs_of(Quantity quantity, int levels) const {
+    const Variable& variable = file_.variables.at(quantity);
+    std::vector<Rung> rungs;
+    for (int k = 0; k < levels; ++k)
+      rungs.push_back({variable.pressures.empty() ? (from_the_top_ ? k + 1 : levels - k) : variable.pressures[k], k});
+    std::sort(rungs.begin(), rungs.end(), [](const Rung& a, const Rung& b) { return a.order > b.order; });
+    for (int n = 0; n < levels; ++n) {
+      if (!Range{1e-3, 1.2e5}.holds(rungs[n].order) || (n > 0 && rungs[n].order == rungs[n - 1].order))
+        file_.fail(fmt::format("{} has a level at {:g} hPa, which is impossible or there twice", variable.name,
+                               rungs[n].order / 100));
+    }
+    return rungs;
+  }
+
+  template <class Visit>
+  void for_each_column(const Visit& visit) const {
+    for (int j = 0; j < window_.ny; ++j) {
+      for (int i = 0; i < window_.nx; ++i) visit(i, j);
+    }
+  }
+
+  /// The lowest common level that is above the ground.
+  [[nodiscard]] int first(int i, int j) const { return static_cast<int>(first_(i, j)); }
+
+  /// Checks `raw` above the ground, and interpolates it to the common levels in the logarithm of pressure.
+  [[nodiscard]] Covered regrid(Quantity quantity, const Array& raw, const std::vector<Rung>& rungs) const {
+    std::vector<double> order(raw.extent.nz, HUGE_VAL);
+    for (const Rung& rung : rungs) order[rung.k] = rung.order;
+    const auto in_air = [&](int i, int j, int k) { return order[k] <= orders_[first(i, j)]; };
+    file_.check(quantity, raw, window_, in_air);
+    for_each_column([&](int i, int j) {
+      if (!in_air(i, j, rungs.back().k))
+        file_.fail(file_.variables.at(quantity).name + " has no level above the ground" + place(i, j));
+    });
+
+    struct Bracket {
+      std::size_t below, above;
+      double weight;
+    };
+    std::vector<Bracket> brackets;
+    Covered covered{{}, cells_.nz, -1};
+    for (const double target : orders_) {
+      const std::size_t under =
+          std::count_if(rungs.begin(), rungs.end(), [&](const Rung& r) { return r.order >= target; });
+      const std::size_t below = std::max<std::size_t>(under, 1) - 1, above = std::min(under, rungs.size() - 1);
+      const double span = std::log(rungs[below].order / rungs[above].order);
+      const int k = static_cast<int>(brackets.size());
+      brackets.push_back({below, above, span > 0 ? std::log(rungs[below].order / target) / span : 0});
+      if (under > 0 && target >= rungs.back().order) covered.lowest = std::min(covered.lowest, k), covered.highest = k;
+    }
+    covered.values = tabulate(cells_, [&](int i, int j, int k) {
+      const Bracket& b = brackets[std::max(k, first(i, j))];
+      const double above = raw(i, j, rungs[b.above].k);
+      return in_air(i, j, rungs[b.below].k) ? std::lerp(raw(i, j, rungs[b.below].k), above, b.weight) : above;
+    });
+    return covered;
+  }
+
+  /// A level that is all fill values is one that the variable does not have.
+  [[nodiscard]] Covered volume(Quantity quantity) const {
+    const Array raw = file_.read(quantity, window_);
+    const std::vector<Rung> all = rungs_of(quantity, raw.extent.nz);
+    std::vector<Rung> filled;
+    std::copy_if(all.begin(), all.end(), std::back_inserter(filled), [&](const Rung& rung) {
+      const auto level = raw.values.begin() + rung.k * cells_.columns();
+      return std::any_of(level, level + cells_.columns(), [](double value) { return value != missing; });
+    });
+    return regrid(quantity, raw, filled.empty() || file_.variables.at(quantity).pressures.empty() ? all : filled);
+  }
+
+  /// 0 where the file has none, and under the ground.
+  Array optional_volume(Quantity quantity, const char* name) {
+    if (!file_.has(quantity)) {
+      absent_.push_back(name);
+      return Array(cells_);
+    }
+    const Covered c = volume(quantity);
+    return tabulate(cells_, [&](int i, int j, int k) {
+      return k >= std::max(c.lowest, first(i, j)) && k <= c.highest ? c.values(i, j, k) : 0;
+    });
+  }
+
+  [[nodiscard]] std::string place(int i, int j) const {
+    return fmt::format(" at (i, j) = ({}, {})", (window_.i + i) % file_.nx, window_.j + j);
+  }
+  [[nodiscard]] double temperature(int i, int j, int k) const {
+    return data_.theta(i, j, k) * exner_of(data_.pressure(i, j, k));
+  }
+
+  /// The levels, which of them are under the ground, and their pressure, height and temperature.
+  void read_structure() {
+    const Quantity heat = need({Q::temperature, Q::theta}, "temperature (such as t)");
+    const Variable& heights = file_.variables.at(need({Q::height}, "geopotential or height (such as z, gh or h)"));
+    const bool isobaric = !heights.pressures.empty();
+    const Quantity load = isobaric ? Q::pressure : need({Q::pressure, Q::exner}, "pressure");
+    const Array raw_pressure = isobaric ? Array() : file_.read(load, window_),
+                raw_height = file_.read(Q::height, window_);
+    from_the_top_ = !isobaric && raw_pressure(0, 0, 0) > 0 &&
+                    raw_pressure(0, 0, 0) < raw_pressure(0, 0, raw_pressure.extent.nz - 1);
+
+    std::vector<Rung> rungs = rungs_of(Q::height, raw_height.extent.nz);
+    const std::vector<double>& with_heat = file_.variables.at(heat).pressures;
+    std::erase_if(
+        rungs, [&](const Rung& r) { return isobaric && std::count(with_heat.begin(), with_heat.end(), r.order) == 0; });
+    if (rungs.size() < 2) file_.fail("has fewer than two levels with both a height and a temperature");
+    for (const Rung& rung : rungs) orders_.push_back(rung.order);
+    cells_ = {window_.nx, window_.ny, static_cast<int>(rungs.size())};
+
+    if (file_.has(Q::terrain)) data_.terrain = file_.checked(Q::terrain, window_);
+    const Array ground_pressure =
+        isobaric && file_.has(Q::surface_pressure) ? file_.checked(Q::surface_pressure, window_) : Array();
+    find_ground(raw_height, rungs, ground_pressure);
+
+    data_.pressure = isobaric ? tabulate(cells_, [&](int, int, int k) { return orders_[k]; })
+                              : regrid(load, raw_pressure, rungs).values;
+    if (load == Q::exner)
+      data_.pressure = tabulate(cells_, [&](int i, int j, int k) { return pressure_of(data_.pressure(i, j, k)); });
+    data_.height = regrid(Q::height, raw_height, rungs).values;
+    const Array raw_heat = file_.read(heat, window_),
+                given = regrid(heat, raw_heat, rungs_of(heat, raw_heat.extent.nz)).values;
+    data_.theta = tabulate(cells_, [&](int i, int j, int k) {
+      return given(i, j, k) / (heat == Q::theta ? 1 : exner_of(data_.pressure(i, j, k)));
+    });
+
+    for_each_column([&](int i, int j) {
+      for (int k = first(i, j) + 1; k < cells_.nz; ++k) {
+        // No air that a range lets through has a scale height outside these, so this also finds heights in wrong units.
+        const double rise = data_.height(i, j, k) - data_.height(i, j, k - 1);
+        const double scale = rise / std::log(data_.pressure(i, j, k - 1) / data_.pressure(i, j, k));
+        if (!(rise > 0 && scale > 2000 && scale < 20000))
+          file_.fail(fmt::format("{}: height does not rise as pressure falls{}, on level {}", heights.name, place(i, j),
+                                 rungs[k].k + heights.first_level));
+      }
+      continue_underground(i, j, isobaric);
+    });
+    while (heat != Q::theta && data_.anchor + 1 < cells_.nz && data_.pressure(0, 0, data_.anchor) > 45000)
+      ++data_.anchor;
+    if (!file_.has(Q::terrain)) make_terrain(ground_pressure);
+  }
+
+  /// A level is under the ground by the surface pressure, or else by the terrain.
+  void find_ground(const Array& height, const std::vector<Rung>& rungs, const Array& ground_pressure) {
+    first_ = Array(cells_.surface());
+    for_each_column([&](int i, int j) {
+      const auto in_air = [&](int k) {
+        if (!ground_pressure.values.empty()) return orders_[k] <= ground_pressure(i, j);
+        if (data_.terrain.values.empty()) return true;
+        const double z = height(i, j, rungs[k].k);
+        if (z != missing || k + 1 == cells_.nz) return !(z < data_.terrain(i, j) && z != missing);
+        constexpr double scale_height = 8500;  // a fill value is an error, unless the level would lie in the ground
+        return height(i, j, rungs[k + 1].k) - scale_height * std::log(orders_[k] / orders_[k + 1]) >
+               data_.terrain(i, j) + 50;
+      };
+      int k = cells_.nz;
+      while (k > 0 && in_air(k - 1)) --k;
+      if (k == cells_.nz) file_.fail("has no level above the ground" + place(i, j));
+      first_(i, j) = k;
+    });
+  }
+
+  /// What a file holds under the ground is not used.
+  void continue_underground(int i, int j, bool isobaric) {
+    for (int k = first(i, j) - 1; k >= 0; --k) {
+      if (!isobaric) data_.pressure(i, j, k) = 1.03 * data_.pressure(i, j, k + 1);
+      const double depth = constants::cp_dry / gravity * data_.theta(i, j, k + 1) *
+                           (exner_of(data_.pressure(i, j, k)) - exner_of(data_.pressure(i, j, k + 1)));
+      data_.height(i, j, k) = data_.height(i, j, k + 1) - depth;
+      data_.theta(i, j, k) = data_.theta(i, j, k + 1) - underground_stability * depth;
+    }
+  }
+
+  void make_terrain(const Array& ground_pressure) {
+    if (ground_pressure.values.empty()) {
+      const auto lowest = data_.height.values.begin();
+      const double mean = std::reduce(lowest, lowest + cells_.columns()) / static_cast<double>(cells_.columns());
+      data_.terrain = Array(cells_.surface(), mean);
+      data_.notes.push_back(fmt::format("no terrain, so flat ground at the lowest level, {:.0f} m", mean));
+    } else {
+      data_.terrain = tabulate(cells_.surface(), [&](int i, int j, int) {
+        const int k = first(i, j);
+        return data_.height(i, j, k) -
+               r_dry * temperature(i, j, k) / gravity * std::log(ground_pressure(i, j) / orders_[k]);
+      });
+      data_.notes.emplace_back("terrain from the surface pressure");
+    }
+    if (const auto fault = find_outside("the ground that the levels imply", data_.terrain, plausible::terrain))
+      file_.fail(*fault);
+  }
+
+  [[nodiscard]] double vapour_of(Quantity kind, double value, int i, int j, int k) const {
+    if (kind == Q::mixing_ratio) return value;
+    if (kind == Q::specific_humidity) return value / (1 - value);
+    const double t = temperature(i, j, k), p = data_.pressure(i, j, k);
+    const double frozen = file_.humidity_over_ice ? std::clamp((constants::freezing_point - t) / 23, 0.0, 1.0) : 0;
+    const double vapour =
+        mixing_ratio_of(value * std::lerp(saturation_pressure(t), saturation_pressure(t, true), frozen), p);
+    return std::min(
+        vapour, p < 8000 ? 1e-5 : plausible::water.high);  // a whole per cent is far too coarse for the stratosphere
+  }
+
+  void read_water() {
+    const Quantity kind =
+        need({Q::mixing_ratio, Q::specific_humidity, Q::relative_humidity}, "humidity (such as q or r)");
+    const Covered humidity = volume(kind);
+    data_.water[vapour] = tabulate(cells_, [&](int i, int j, int k) {
+      const int known = std::max(std::min(k, humidity.highest), first(i, j));
+      const double value = vapour_of(kind, humidity.values(i, j, known), i, j, known);
+      return k > known ? vapour_aloft(value, data_.height(i, j, k) - data_.height(i, j, known)) : value;
+    });
+    constexpr Quantity condensates[] = {Q::cloud_water, Q::cloud_ice, Q::rain, Q::snow, Q::graupel};
+    for (int c = cloud_water; c < water_classes; ++c) {
+      const bool from_liquid = frozen_below_ > 0 && (c == cloud_ice || c == snow) && file_.has(condensates[c - 2]);
+      data_.water[c] = from_liquid && !file_.has(condensates[c - 1])
+                           ? Array(cells_)
+                           : optional_volume(condensates[c - 1], water_names[c]);
+    }
+
+    std::int64_t clipped = 0;
+    for (Array& water : data_.water) {
+      for (double& q : water.values) {
+        if (q < 0) q = 0, ++clipped;
+      }
+    }
+    if (clipped > 0) data_.notes.push_back(fmt::format("{} negative mixing ratios set to 0", clipped));
+    if (frozen_below_ == 0) return;
+    data_.notes.push_back(
+        fmt::format("condensate below {:g} C taken as frozen", frozen_below_ - constants::freezing_point));
+    for (std::size_t cell = 0; cell < data_.theta.values.size(); ++cell) {
+      if (data_.theta.values[cell] * exner_of(data_.pressure.values[cell]) >= frozen_below_) continue;
+      data_.water[cloud_ice].values[cell] += std::exchange(data_.water[cloud_water].values[cell], 0);
+      data_.water[snow].values[cell] += std::exchange(data_.water[rain].values[cell], 0);
+    }
+  }
+
+  void read_winds() {
+    if (file_.has(Q::u) != file_.has(Q::v))
+      file_.fail(file_.has(Q::u) ? "has the wind u but no v" : "has the wind v but no u");
+    if (!file_.has(Q::u)) absent_.push_back("wind");
+    data_.u = file_.has(Q::u) ? volume(Q::u).values : Array(cells_);
+    data_.v = file_.has(Q::v) ? volume(Q::v).values : Array(cells_);
+    data_.w = optional_volume(Q::w, "w");
+    if (!file_.has(Q::w) || !find_conversion(file_.variables.at(Q::w).units, Measure::omega)) return;
+    data_.w = tabulate(cells_, [&](int i, int j, int k) {
+      return -data_.w(i, j, k) * r_dry * temperature(i, j, k) / (gravity * data_.pressure(i, j, k));
+    });
+  }
+
+  /// Below its lowest level it falls to the troposphere's. Ozone that does not reach the stratosphere is of no use.
+  void read_ozone() {
+    constexpr double troposphere = 6e-8, stratosphere = 5000;
+    const Covered ozone = file_.has(Q::ozone) ? volume(Q::ozone) : Covered{{}, 0, -1};
+    if (ozone.highest < 0 || data_.pressure(0, 0, ozone.highest) > stratosphere) {
+      data_.notes.emplace_back("ozone from a standard profile");
+      return;
+    }
+    data_.ozone = tabulate(cells_, [&](int i, int j, int k) {
+      const double value = std::max(ozone.values(i, j, k), 0.0),
+                   ratio = data_.pressure(i, j, ozone.lowest) / data_.pressure(i, j, k);
+      return k < ozone.lowest ? std::max(value * ratio * ratio, troposphere) : value;
+    });
+  }
+
+  void read_surface() {
+    if (file_.has(Q::skin_temperature)) {
+      data_.skin_temperature = file_.checked(Q::skin_temperature, window_);
+    } else if (file_.has(Q::screen_temperature)) {
+      data_.skin_temperature = file_.checked(Q::screen_temperature, window_);
+      data_.notes.push_back("skin temperature from " + file_.variables.at(Q::screen_temperature).name);
+    } else {
+      data_.skin_temperature =
+          tabulate(cells_.surface(), [&](int i, int j, int) { return temperature(i, j, first(i, j)); });
+      data_.notes.emplace_back("skin temperature from the lowest level");
+    }
+    data_.emissivity = file_.has(Q::emissivity) ? file_.checked(Q::emissivity, window_) : Array(cells_.surface(), 0.98);
+    if (!file_.has(Q::emissivity)) data_.notes.emplace_back("emissivity 0.98");
+  }
+
+  const Catalogue& file_;
+  Window window_;
+  double frozen_below_ = file_.frozen_below;
+  bool from_the_top_ = false;
+  std::vector<double> orders_;  // of the common levels
+  Extent cells_;
+  Array first_;
+  std::vector<const char*> absent_;
   Gridded data_;
-  Extent own_, cells_;
 };
 
 }  // namespace
 
-void settle(Gridded& data, const Hdf5Reader& file) {
-  const Extent n = data.height.extent;
-  if (n.nz < 2) file.fail("has fewer than two levels");
-  for (int k = 1; k < n.nz; ++k) {
-    for (int j = 0; j < n.ny; ++j) {
-      for (int i = 0; i < n.nx; ++i) {
-        if (data.height(i, j, k) <= data.height(i, j, k - 1)) {
-          file.fail(fmt::format("height does not rise from the level below at (i, j, k) = ({}, {}, {})", i, j, k));
-        }
-      }
-    }
-  }
-
-  int clipped = 0;
-  for (Array& water : data.water) {
-    for (double& q : water.values) {
-      if (q < 0) q = 0, ++clipped;
-    }
-  }
-  if (clipped > 0) data.notes.push_back(fmt::format("{} negative mixing ratios set to 0", clipped));
-  if (const double top = data.height(0, 0, n.nz - 1); top < 0.9 * model_lid) {
-    data.notes.push_back(fmt::format("a standard atmosphere added above {:.1f} km", top / 1000));
-  }
-}
-
-std::unique_ptr<Source> tile(Gridded data, Extent cells) { return std::make_unique<Tiled>(std::move(data), cells); }
+Gridded gather(const Catalogue& file, const Window& window) { return Gatherer(file, window).gather(); }
 
 }  // namespace grapes::io

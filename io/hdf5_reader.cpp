@@ -3,26 +3,18 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <filesystem>
-#include <fstream>
 #include <limits>
 
 #include "core/error.hpp"
+#include "io/text.hpp"
 
 namespace grapes::io {
 
 Hdf5Reader::Hdf5Reader(std::string path) : path_(std::move(path)) {
   start_hdf5();
-  if (std::filesystem::exists(path_) && !std::filesystem::is_regular_file(path_)) fail("is not a regular file");
-  std::ifstream stream(path_, std::ios::binary);
-  if (!stream) fail(fmt::format("cannot be opened: {}", std::strerror(errno)));
+  require_readable(path_);
   file_ = Handle(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
   if (file_.valid()) return;
-  std::string magic(3, '\0');
-  stream.read(magic.data(), 3);
-  if (magic == "CDF") fail("is classic netCDF; convert it with `nccopy -k nc4 OLD NEW`");
   fail(H5Fis_hdf5(path_.c_str()) > 0 ? "is truncated, damaged or still being written"
                                      : "is not an HDF5 or netCDF-4 file");
 }

@@ -39,44 +39,49 @@ void for_each_of_weather(W& w, const Visit& visit) {
   constexpr const char* water_long[] = {"water vapour mixing ratio", "cloud water mixing ratio",
                                         "cloud ice mixing ratio",    "rain mixing ratio",
                                         "snow mixing ratio",         "graupel mixing ratio"};
-  visit({"restart/u", {"level", "y", "restart/x_face"}, "m s-1", "", "wind through x-faces", plausible::wind}, w.u);
-  visit({"restart/v", {"level", "restart/y_face", "x"}, "m s-1", "", "wind through y-faces", plausible::wind}, w.v);
-  visit({"restart/w", interfaces, "m s-1", "", "vertical wind", plausible::wind}, w.w);
-  visit({"restart/theta", interfaces, "K", "", "potential temperature minus the reference", plausible::theta_prime},
-        w.theta);
-  visit({"restart/pi", cells, "1", "", "Exner pressure minus the reference", plausible::exner_prime}, w.pi);
+  visit(Stored{"restart/u", {"level", "y", "restart/x_face"}, "m s-1", "", "wind through x-faces", plausible::wind},
+        w.u);
+  visit(Stored{"restart/v", {"level", "restart/y_face", "x"}, "m s-1", "", "wind through y-faces", plausible::wind},
+        w.v);
+  visit(Stored{"restart/w", interfaces, "m s-1", "", "vertical wind", plausible::wind}, w.w);
+  visit(
+      Stored{"restart/theta", interfaces, "K", "", "potential temperature minus the reference", plausible::theta_prime},
+      w.theta);
+  visit(Stored{"restart/pi", cells, "1", "", "Exner pressure minus the reference", plausible::exner_prime}, w.pi);
   for (int c = 0; c < water_classes; ++c) {
-    visit({water_names[c], volume(), "kg kg-1", water_standard[c], water_long[c], plausible::water}, w.water[c]);
+    visit(Stored{water_names[c], volume(), "kg kg-1", water_standard[c], water_long[c], plausible::water}, w.water[c]);
   }
-  visit({"rainfall", surface(), "kg m-2", "precipitation_amount", "precipitation since the start"}, w.rainfall);
-  visit({"olr", surface(), "W m-2", "toa_outgoing_longwave_flux",
-         "upward longwave at the model top, at the last radiation call"},
+  visit(Stored{"rainfall", surface(), "kg m-2", "precipitation_amount", "precipitation since the start"}, w.rainfall);
+  visit(Stored{"olr", surface(), "W m-2", "toa_outgoing_longwave_flux",
+               "upward longwave at the model top, at the last radiation call"},
         w.outgoing_longwave);
-  visit({"glw", surface(), "W m-2", "surface_downwelling_longwave_flux_in_air",
-         "downward longwave at the ground, at the last radiation call"},
+  visit(Stored{"glw", surface(), "W m-2", "surface_downwelling_longwave_flux_in_air",
+               "downward longwave at the ground, at the last radiation call"},
         w.ground_longwave);
-  visit({"heating", volume(), "K day-1", "tendency_of_air_temperature_due_to_longwave_heating",
-         "longwave heating, at the last radiation call"},
+  visit(Stored{"heating", volume(), "K day-1", "tendency_of_air_temperature_due_to_longwave_heating",
+               "longwave heating, at the last radiation call"},
         w.heating);
 }
 
 template <class D, class Visit>
 void for_each_of_domain(D& d, const Visit& visit) {
   const Dimensions map{"y", "x"}, cells{"level", "y", "x"};
-  visit({"terrain", map, "m", "surface_altitude", "height of the ground", plausible::terrain, true}, d.terrain);
-  visit({"skin_temperature", map, "K", "surface_temperature", "temperature of the ground", plausible::temperature},
-        d.skin_temperature);
-  visit({"emissivity", map, "1", "surface_longwave_emissivity", "emissivity of the ground", plausible::fraction},
+  visit(Stored{"terrain", map, "m", "surface_altitude", "height of the ground", plausible::terrain, true}, d.terrain);
+  visit(
+      Stored{"skin_temperature", map, "K", "surface_temperature", "temperature of the ground", plausible::temperature},
+      d.skin_temperature);
+  visit(Stored{"emissivity", map, "1", "surface_longwave_emissivity", "emissivity of the ground", plausible::fraction},
         d.emissivity);
-  visit({"restart/theta_ref", cells, "K", "", "reference potential temperature", plausible::theta, true}, d.theta_ref);
-  visit({"restart/exner_ref", cells, "1", "", "reference Exner pressure", {1e-3, 2}, true}, d.exner_ref);
+  visit(Stored{"restart/theta_ref", cells, "K", "", "reference potential temperature", plausible::theta, true},
+        d.theta_ref);
+  visit(Stored{"restart/exner_ref", cells, "1", "", "reference Exner pressure", {1e-3, 2}, true}, d.exner_ref);
 }
 
 template <class G, class Visit>
 void for_each_line(G& grid, const Visit& visit) {
-  visit({"restart/dx", {"y"}, "m", "", "width of the cells of a row"}, grid.dx);
-  visit({"restart/dx_face", {"restart/y_face"}, "m", "", "length of a y-face"}, grid.dx_face);
-  visit({"restart/coriolis", {"y"}, "s-1", "coriolis_parameter", "Coriolis parameter"}, grid.coriolis);
+  visit(Stored{"restart/dx", {"y"}, "m", "", "width of the cells of a row"}, grid.dx);
+  visit(Stored{"restart/dx_face", {"restart/y_face"}, "m", "", "length of a y-face"}, grid.dx_face);
+  visit(Stored{"restart/coriolis", {"y"}, "s-1", "coriolis_parameter", "Coriolis parameter"}, grid.coriolis);
 }
 
 /// Calls `visit(name, value, range)` for the attributes of the group `restart` that format 2 added.
@@ -98,6 +103,12 @@ Stored boundary() {
           plausible::theta_prime};
 }
 
+Stored ozone() {
+  return {"ozone", {"level", "y", "x"}, "kg kg-1", "mass_fraction_of_ozone_in_air", "ozone", {0, 1e-3}};
+}
+Stored longitude() { return {"longitude", {"x"}, "degrees_east", "longitude", "longitude", {}, true}; }
+Stored latitude() { return {"latitude", {"y"}, "degrees_north", "latitude", "latitude", {}, true}; }
+
 Stored reflectivity() {
   return {"reflectivity", volume(), "dBZ", "equivalent_reflectivity_factor", "radar reflectivity"};
 }
@@ -105,7 +116,6 @@ Stored reflectivity() {
 /// What people read of the dynamics, at cell centres.
 struct Centred {
   Stored stored;
-  Array Gridded::*member;
   double (*value)(const Domain&, const Weather&, int, int, int);
 
   [[nodiscard]] Array of(const Atmosphere& a) const {
@@ -115,21 +125,16 @@ struct Centred {
 
 std::vector<Centred> centred_fields() {
   return {{{"u", volume(), "m s-1", "x_wind", "wind along x"},
-           &Gridded::u,
            [](const Domain&, const Weather& w, int i, int j, int k) { return (w.u(i, j, k) + w.u(i + 1, j, k)) / 2; }},
           {{"v", volume(), "m s-1", "y_wind", "wind along y"},
-           &Gridded::v,
            [](const Domain&, const Weather& w, int i, int j, int k) { return (w.v(i, j, k) + w.v(i, j + 1, k)) / 2; }},
           {{"w", volume(), "m s-1", "upward_air_velocity", "vertical wind"},
-           &Gridded::w,
            [](const Domain&, const Weather& w, int i, int j, int k) { return (w.w(i, j, k) + w.w(i, j, k + 1)) / 2; }},
           {{"theta", volume(), "K", "air_potential_temperature", "potential temperature"},
-           &Gridded::theta,
            [](const Domain& d, const Weather& w, int i, int j, int k) {
              return d.theta_ref(i, j, k) + (w.theta(i, j, k) + w.theta(i, j, k + 1)) / 2;
            }},
           {{"pressure", volume(), "Pa", "air_pressure", "pressure"},
-           &Gridded::pressure,
            [](const Domain& d, const Weather& w, int i, int j, int k) {
              return pressure_of(d.exner_ref(i, j, k) + w.pi(i, j, k));
            }}};
@@ -160,6 +165,14 @@ Array read(const Hdf5Reader& file, const Stored& stored, Extent cells, int time,
   }
   return file.checked(stored.name, file.read_record(stored.name, shape, time), stored.range);
 }
+
+struct FirstFault {
+  std::optional<std::string> fault;
+
+  void operator()(const Stored& stored, const Array& array) {
+    if (!fault) fault = find_outside(stored.name.substr(stored.name.rfind('/') + 1), array, stored.range);
+  }
+};
 
 int format_of(const Hdf5Reader& file) {
   if (!is_output(file)) file.fail("is not an output of grapes");
@@ -200,20 +213,6 @@ void write_dimensions(Hdf5Writer& file, const Grid& grid) {
 
 }  // namespace
 
-Gridded at_centres(const Atmosphere& atmosphere) {
-  const Domain& d = atmosphere.domain;
-  Gridded data{.dx = mean_dx(d.grid),
-               .dy = d.grid.dy,
-               .coriolis = d.grid.coriolis,
-               .terrain = d.terrain,
-               .skin_temperature = d.skin_temperature,
-               .emissivity = d.emissivity,
-               .height = heights_of(d),
-               .water = atmosphere.weather.water};
-  for (const Centred& field : centred_fields()) data.*field.member = field.of(atmosphere);
-  return data;
-}
-
 OutputFile::OutputFile(const std::string& path, const Atmosphere& atmosphere, const Provenance& provenance)
     : precision_(provenance.precision), pending_(path), file_(pending_.name(), path) {
   const Domain& d = atmosphere.domain;
@@ -239,6 +238,11 @@ OutputFile::OutputFile(const std::string& path, const Atmosphere& atmosphere, co
   for_each_line(d.grid, [&](const Stored& stored, const std::vector<double>& line) {
     write(file_, stored, line, Precision::double_);
   });
+  if (!d.ozone.values.empty()) write(file_, ozone(), d.ozone.values, precision_);
+  if (!d.coordinates.longitudes.empty()) {
+    write(file_, longitude(), d.coordinates.longitudes, precision_);
+    write(file_, latitude(), d.coordinates.latitudes, precision_);
+  }
   if (const int rim = d.boundary.extent.nx; rim > 0) {
     file_.dimension("restart/variable", spaced(dynamics::variables, 0, 1), {});
     file_.dimension("restart/rim", spaced(rim, 0, 1), {});
@@ -296,11 +300,15 @@ void OutputFile::commit() {
 }
 
 std::optional<std::string> find_implausible(const Weather& weather) {
-  std::optional<std::string> fault;
-  for_each_of_weather(weather, [&](const Stored& stored, const Array& array) {
-    if (!fault) fault = find_outside(stored.name.substr(stored.name.rfind('/') + 1), array, stored.range);
-  });
-  return fault;
+  FirstFault first;
+  for_each_of_weather(weather, std::ref(first));
+  return first.fault;
+}
+
+std::optional<std::string> find_implausible(const Atmosphere& atmosphere) {
+  FirstFault first;
+  for_each_of_domain(atmosphere.domain, std::ref(first));
+  return first.fault ? first.fault : find_implausible(atmosphere.weather);
 }
 
 bool is_output(const Hdf5Reader& file) { return file.has_attribute("/", "grapes_format"); }
@@ -344,6 +352,9 @@ Atmosphere read_output(const Hdf5Reader& file) {
   const auto take = [&](const Stored& stored, Array& array) { array = read(file, stored, cells, last); };
   for_each_of_domain(atmosphere.domain, take);
   for_each_of_weather(atmosphere.weather, take);
+  if (file.has(ozone().name)) take(ozone(), atmosphere.domain.ozone);
+  if (file.has(longitude().name))
+    atmosphere.domain.coordinates = {read(file, longitude(), cells, 0).values, read(file, latitude(), cells, 0).values};
   atmosphere.dt = file.number("/", "dt", {1e-6, constants::seconds_per_day, "s"});
   atmosphere.weather.steps = static_cast<std::int64_t>(file.number("/", "steps", {0, 1e15}));
   atmosphere.weather.seconds = read(file, {"time", {"time"}}, cells, last).values[0];

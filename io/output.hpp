@@ -3,8 +3,9 @@
 #pragma once
 
 #include "helmholtz/options.hpp"
+#include "io/atmosphere.hpp"
 #include "io/atomic_file.hpp"
-#include "io/gridded.hpp"
+#include "io/hdf5_reader.hpp"
 #include "io/hdf5_writer.hpp"
 
 namespace grapes::io {
@@ -42,6 +43,7 @@ class OutputFile {
 
 /// Describes the first value of the state that `read_output` would refuse, if there is one.
 std::optional<std::string> find_implausible(const Weather& weather);
+std::optional<std::string> find_implausible(const Atmosphere& atmosphere);
 
 bool is_output(const Hdf5Reader& file);
 Extent output_extent(const Hdf5Reader& file);
@@ -51,8 +53,5 @@ Provenance output_provenance(const Hdf5Reader& file);
 
 /// The last state, exactly as it was written.
 Atmosphere read_output(const Hdf5Reader& file);
-
-/// A state as seen at cell centres: what is written, and what is interpolated to another grid.
-Gridded at_centres(const Atmosphere& atmosphere);
 
 }  // namespace grapes::io

@@ -94,6 +94,7 @@ void sample_row(const Source& source, const Profile& reference, int j, Domain& d
       weather.u(i, j, k) = air[k].u, weather.v(i, j, k) = air[k].v, weather.w(i, j, k) = air[k].w;
       weather.theta(i, j, k) = air[k].theta - domain.theta_ref(i, j, k);
       for (int n = 0; n < water_classes; ++n) weather.water[n](i, j, k) = air[k].water[n];
+      if (source.has_ozone()) domain.ozone(i, j, k) = air[k].ozone;
     }
     weather.pi(i, j, 0) = ground.exner - reference(ground.height).exner;
   }
@@ -123,11 +124,11 @@ void balance_row(const Source& source, const Domain& domain, int j, Weather& wea
 
       const int below = std::max(k - 1, 0);
       const auto mean = [&](const Array& field) { return (field(i, j, below) + field(i, j, k)) / 2; };
-      double water = 0;
-      for (const Array& q : weather.water) water += mean(q);
-      const double theta_w = mean(domain.theta_ref), lightness = constants::r_vapour / constants::r_dry;
+      double condensate = 0;
+      for (int c = cloud_water; c < water_classes; ++c) condensate += mean(weather.water[c]);
+      const double theta_w = mean(domain.theta_ref);
       const double theta_rho =
-          (theta_w + weather.theta(i, j, k)) * (1 + lightness * mean(weather.water[vapour])) / (1 + water);
+          density_temperature(theta_w + weather.theta(i, j, k), mean(weather.water[vapour]), condensate);
       const double dz = grid.centre_height(k, ground) - (k == 0 ? ground : grid.centre_height(below, ground));
       weather.pi(i, j, k) = weather.pi(i, j, below) + dz * gravity / cp_dry * (1 / theta_w - 1 / theta_rho);
     }
@@ -157,13 +158,16 @@ void cancel_net_inflow(const Domain& domain, Weather& weather) {
   double outflow = 0, capacity = 0;
   for_each_side_face(
       [&](double wind, int outward, double flux) { outflow += outward * wind * flux, capacity += flux; });
-  for_each_side_face([&](double& wind, int outward, double /*flux*/) { wind -= outward * outflow / capacity; });
+  for_each_side_face(
+      [&](double& wind, int outward, double /*flux*/) { wind -= capacity > 0 ? outward * outflow / capacity : 0; });
 }
 
 }  // namespace
 
 Atmosphere build_atmosphere(const Source& source) {
-  Atmosphere atmosphere{.domain = {.grid = source.grid()}, .dt = source.time_step(), .treatment = source.treatment()};
+  Atmosphere atmosphere{.domain = {.grid = source.grid(), .coordinates = source.coordinates()},
+                        .dt = source.time_step(),
+                        .treatment = source.treatment()};
   Domain& domain = atmosphere.domain;
   Weather& weather = atmosphere.weather;
   const Extent cells = domain.grid.extent;
@@ -176,6 +180,7 @@ Atmosphere build_atmosphere(const Source& source) {
     *array = Array(cells);
   }
   for (Array& water : weather.water) water = Array(cells);
+  if (source.has_ozone()) domain.ozone = Array(cells);
 
   const Profile reference = source.reference() ? source.reference() : ReferenceProfile(source, domain.grid);
   for_each_host_row(cells.ny, [&](int j) { sample_row(source, reference, j, domain, weather); });
@@ -186,6 +191,11 @@ Atmosphere build_atmosphere(const Source& source) {
   std::fill(weather.w.values.end() - cells.columns(), weather.w.values.end(), 0);
   for_each_host_row(cells.ny, [&](int j) { balance_row(source, domain, j, weather); });
   cancel_net_inflow(domain, weather);
+  for (int k = 0; k < cells.nz; ++k) {
+    for (const int j : {0, cells.ny}) {
+      if (domain.grid.dx_face[j] == 0) std::fill_n(&weather.v(0, j, k), cells.nx, 0);  // nothing blows through a pole
+    }
+  }
   hold_boundary(atmosphere);
   return atmosphere;
 }

@@ -17,16 +17,14 @@ inline constexpr int default_levels = 50;
 struct Air {
   double theta = 0, u = 0, v = 0, w = 0;
   std::array<double, water_classes> water{};
+  double ozone = 0;
 };
 
 struct Ground {
   double height, exner, temperature, emissivity;
 };
 
-/// Dry air in hydrostatic balance, as a function of the height above sea level.
-struct Level {
-  double theta, exner;
-};
+/// A function of the height above sea level.
 using Profile = std::function<Level(double z)>;
 
 /// Columns are asked for from several threads at once.
@@ -47,6 +45,8 @@ class Source {
   /// The reference state. If it is left empty, it is the mean of the columns.
   [[nodiscard]] virtual Profile reference() const { return {}; }
   [[nodiscard]] virtual Treatment treatment() const { return {}; }
+  [[nodiscard]] virtual Coordinates coordinates() const { return {}; }
+  [[nodiscard]] virtual bool has_ozone() const { return false; }
 };
 
 /// The source on the model's grid, in hydrostatic balance, with no net flow through its sides, and with its own state

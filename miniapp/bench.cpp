@@ -18,7 +18,7 @@ namespace {
 
 /// Refuses options that do not go together, and fills in those that follow from others.
 void settle(BenchOptions& options) {
-  const bool group = names_a_group(options.input), solver_case = find_solver_case(options.name) != nullptr;
+  const bool group = holds_columns(options.input), solver_case = find_solver_case(options.name) != nullptr;
   if (solver_case || options.stored || !options.system.empty()) {
     if (options.module.empty()) options.module = "helmholtz";
     if (options.module != "helmholtz") {
@@ -26,8 +26,13 @@ void settle(BenchOptions& options) {
                                    solver_case ? "--case " + options.name : "a stored matrix", options.module));
     }
   }
-  if (!group && options.columns != Columns::all) throw InputError("--columns needs --input FILE:GROUP");
-  if (group && options.dt) throw InputError("--dt cannot change the time step of a reference group");
+  if (!group && options.columns != Columns::all)
+    throw InputError("--columns needs --input FILE:GROUP, or an ecRad file");
+  if (group && (options.time.value_or(0) > 0 || options.region || !options.name.empty()))
+    throw InputError(options.input + ": holds loose columns, which take no --time, --region or --case");
+  if (solver_case && !options.input.empty()) throw InputError(fmt::format("--case {} takes no --input", options.name));
+  if (names_a_group(options.input) && options.dt)
+    throw InputError("--dt cannot change the time step of a reference group");
   if (!options.system.empty() && options.grids.size() > 1) throw InputError("--save-system takes one grid");
 
   const bool solves = !group && options.module != "microphysics" && options.module != "radiation";

@@ -8,14 +8,17 @@
 #include "core/array.hpp"
 #include "core/precision.hpp"
 #include "helmholtz/options.hpp"
+#include "io/placement.hpp"
 #include "perf/document.hpp"
 
 namespace grapes::miniapp {
 
 /// What `run` and `bench` work on.
 struct CaseOptions {
-  std::string name = "storm";  ///< a built-in case, unless there is a file
+  std::string name;  ///< a built-in case; without one or a file, the storm
   std::string input;
+  std::optional<int> time;  ///< of the input, from 0
+  std::optional<io::Region> region;
   std::string restart;  ///< an output to go on from
   std::optional<Extent> grid;
   std::optional<double> dt;

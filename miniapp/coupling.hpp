@@ -5,7 +5,7 @@
 #include "core/launch.hpp"
 #include "core/sums.hpp"
 #include "dynamics/state.hpp"
-#include "io/gridded.hpp"
+#include "io/atmosphere.hpp"
 #include "microphysics/wsm6.hpp"
 
 namespace grapes::miniapp {

@@ -3,10 +3,13 @@
 
 #include <CLI/CLI.hpp>
 #include <cstdio>
+#include <sstream>
 
 #include "core/error.hpp"
+#include "io/text.hpp"
 #include "miniapp/cases.hpp"
 #include "miniapp/commands.hpp"
+#include "miniapp/config.hpp"
 #include "miniapp/solver_cases.hpp"
 #include "perf/platform.hpp"
 #include "perf/table.hpp"
@@ -58,7 +61,7 @@ CLI::Option* add_choice(CLI::App& app, const std::string& option, Target& target
   const auto set = [&target, names](const std::string& name) {
     target = static_cast<Enum>(std::find(names.begin(), names.end(), name) - names.begin());
   };
-  return app.add_option_function<std::string>(option, set, help)->check(CLI::IsMember(names));
+  return app.add_option_function<std::string>(option, set, help)->transform(CLI::IsMember(names, CLI::ignore_case));
 }
 
 /// An option that takes a list, with commas or by being repeated. `convert` turns one item into the values it stands
@@ -89,7 +92,7 @@ void add_choices(CLI::App& app, const std::string& option, std::vector<Enum>& ta
     return values;
   };
   names.emplace_back("all");
-  add_list(app, option, target, convert, help)->check(CLI::IsMember(names));
+  add_list(app, option, target, convert, help)->transform(CLI::IsMember(names, CLI::ignore_case));
 }
 
 void add_variants(CLI::App& app, std::vector<Variant>& variants) {
@@ -98,7 +101,7 @@ void add_variants(CLI::App& app, std::vector<Variant>& variants) {
 }
 
 constexpr const char* grid_help =
-    "With 4 to 256 levels. A file is tiled or cropped to it. Default: the case's or the file's own";
+    "With 4 to 256 levels. WRF is tiled or cropped to it. Default: the case's or the file's own";
 
 void add_precision(CLI::App& app, std::optional<Precision>& precision, const std::string& otherwise) {
   add_choice<Precision>(app, "--precision", precision, {"single", "double"}, "Default: " + otherwise);
@@ -136,10 +139,28 @@ void add_case_options(CLI::App& app, CaseOptions& options, bool for_bench) {
     help += "\nFor the Helmholtz module alone:";
     for (const SolverCase& c : solver_cases) help += fmt::format("\n{}: {}", c.name, c.description);
   }
-  CLI::Option* name = app.add_option("--case", options.name, help)->type_name("NAME")->check(known_case(for_bench));
-  const char* input_help = for_bench ? "As for run; or FILE:GROUP to repeat the columns of a reference group"
-                                     : "WRF output in netCDF-4, or an output of grapes";
-  add_file(app, "--input", options.input, input_help)->excludes(name);
+  app.add_option("--case", options.name, help)
+      ->type_name("NAME")
+      ->transform(io::lower_case)
+      ->check(known_case(for_bench));
+  const char* input_help =
+      for_bench
+          ? "As for run; ecRad's columns; or FILE:GROUP to repeat the columns of a reference group"
+          : "WRF or met_em; pressure levels in netCDF or GRIB; a GrADS descriptor; a sounding; or an output of grapes";
+  add_file(app, "--input", options.input, input_help);
+  app.add_option_function<int>(
+         "--time", [&](int time) { options.time = time; }, "Which of the input's times, counted from 0")
+      ->check(between(0, 1e9))
+      ->needs("--input");
+  const auto set_region = [&](const std::vector<double>& d) {
+    if (d.size() != 4) throw CLI::ValidationError("--region", "needs four numbers: WEST,EAST,SOUTH,NORTH");
+    options.region = io::Region::of(d[0], d[1], d[2], d[3]);
+  };
+  app.add_option_function<std::vector<double>>(
+         "--region", set_region, "Interpolate the input onto this domain: its outermost cell centres, in degrees")
+      ->type_name("WEST,EAST,SOUTH,NORTH")
+      ->delimiter(',')
+      ->needs("--input");
   app.add_option_function<double>(
          "--dt", [&](double dt) { options.dt = dt; }, "Time step. Default: what suits the case")
       ->type_name("SECONDS")
@@ -211,7 +232,7 @@ Action define_bench(CLI::App& app) {
   auto options = std::make_shared<BenchOptions>();
   app.description("Time the modules, and verify what was timed.");
   app.add_option("--module", options->module, "Default: the three modules")
-      ->check(CLI::IsMember({"helmholtz", "microphysics", "radiation", "step"}));
+      ->transform(CLI::IsMember({"helmholtz", "microphysics", "radiation", "step"}, CLI::ignore_case));
   add_case_options(app, *options, true);
   app.add_flag("--stored", options->stored,
                "Time the Helmholtz solve alone, on 19 stored coefficients as a caller gives them");
@@ -253,6 +274,20 @@ Action define_report(CLI::App& app) {
   return [options](const Arguments&) { return report(*options); };  // this needs no GPU, whichever build makes it
 }
 
+class TidiedConfig final : public CLI::ConfigBase {
+ public:
+  explicit TidiedConfig(const CLI::App& app) : app_(app) {}
+
+  std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
+    const auto is_option = [&](const std::string& name) { return app_.get_option_no_throw("--" + name) != nullptr; };
+    std::istringstream tidy(tidy_config(io::Text(app_.get_config_ptr()->as<std::string>(), input), is_option));
+    return ConfigBase::from_config(tidy);
+  }
+
+ private:
+  const CLI::App& app_;
+};
+
 int dispatch(std::vector<std::string> arguments) {
   const std::string command_line = fmt::format("grapes {}", fmt::join(arguments, " "));
   const auto kokkos = std::stable_partition(arguments.begin(), arguments.end(),
@@ -285,6 +320,7 @@ int dispatch(std::vector<std::string> arguments) {
   }
 
   app.set_config("--config", "", "Read options from a file of `name = value` lines")->type_name("FILE");
+  app.config_formatter(std::make_shared<TidiedConfig>(app));
   app.allow_config_extras(CLI::config_extras_mode::error);
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend() - 1));

@@ -189,7 +189,7 @@ class Bench {
 
 /// Each module gets the input that it has in the first step of a run.
 void time_case(const BenchOptions& options, Precision precision, Bench& bench) {
-  const Start start = prepare(options, 48);
+  const Start start = prepare(options, 48, options.module == "step");
   if (!start.notes.empty()) fmt::print("note: {}\n", fmt::join(start.notes, "; "));
   if (options.module == "step") {
     for (const Variant variant : options.variants) bench.time_steps(start, variant);
@@ -217,9 +217,15 @@ void time_case(const BenchOptions& options, Precision precision, Bench& bench) {
 
 std::vector<perf::Result> measure(const BenchOptions& options, Precision precision) {
   Bench bench(options, precision);
-  if (names_a_group(options.input)) {
-    Workload workload = repeat_group(options, precision);
-    std::visit([&](auto& problem) { bench.time(problem, workload.description); }, workload.problem);
+  if (holds_columns(options.input)) {
+    std::vector<Workload> workloads;
+    if (names_a_group(options.input)) {
+      workloads.push_back(repeat_group(options, precision));
+    } else {
+      workloads = repeat_ecrad(options, precision);
+    }
+    for (Workload& workload : workloads)
+      std::visit([&](auto& problem) { bench.time(problem, workload.description); }, workload.problem);
   } else if (const SolverCase* solver_case = find_solver_case(options.name)) {
     const Extent cells = options.grid.value_or(solver_case->default_grid);
     require_solver_room(cells, options, precision);

@@ -13,17 +13,6 @@ namespace grapes::miniapp {
 namespace {
 
 constexpr double radiation_seconds = 600;
-constexpr radiation::Options radiation_options(Variant variant) {
-  return {.cap = true, .reference_ozone = true, .variant = variant};
-}
-
-/// Moles per mole of dry air, about 2020.
-const std::map<std::string, double>& well_mixed() {
-  static const std::map<std::string, double> gases{{"co2", 415e-6},    {"n2o", 333e-9},    {"co", 0},
-                                                   {"ch4", 1.88e-6},   {"o2", 0.2095},     {"ccl4", 78e-12},
-                                                   {"cfc11", 224e-12}, {"cfc12", 497e-12}, {"cfc22", 248e-12}};
-  return gases;
-}
 
 dynamics::Setup setup_of(const io::Atmosphere& start) {
   const io::Domain& d = start.domain;
@@ -61,6 +50,16 @@ State<Real> upload_state(const io::Atmosphere& start, const dynamics::Dynamics<R
           {"model::t_before", volume}};
 }
 
+/// Moles per mole, or no field.
+template <class Real>
+ConstField<Real> upload_ozone(const Array& by_mass) {
+  constexpr double molar_per_mass = 28.966 / 47.998;
+  if (by_mass.values.empty()) return {};
+  // Rounded first, as in a restart file.
+  const auto molar = [&](int i, int j, int k) { return molar_per_mass * static_cast<Real>(by_mass(i, j, k)); };
+  return make_field<Real>("model::ozone", Layout::volume(by_mass.extent), tabulate(by_mass.extent, molar));
+}
+
 template <class Real>
 class CoupledModel final : public Model {
   using Variables = helmholtz::Variables<Real>;
@@ -74,9 +73,11 @@ class CoupledModel final : public Model {
         steps_(start.weather.steps),
         seconds_(start.weather.seconds),
         solver_options_(solver),
+        ozone_(upload_ozone<Real>(start.domain.ozone)),
+        radiation_options_{.cap = true, .reference_ozone = !ozone_.present(), .variant = solver.variant},
         dynamics_(setup_of(start), solver),
         microphysics_(cells_, {.variant = solver.variant}),
-        radiation_(cells_, radiation_options(solver.variant)),
+        radiation_(cells_, radiation_options_),
         state_(upload_state<Real>(start, dynamics_)),
         sky_(dynamics_.scratch()),
         compression_(physics_ ? state_.t_before : Field<Real>("model::no_compression", Layout::volume(cells_))),
@@ -159,8 +160,7 @@ class CoupledModel final : public Model {
 
   verification::RadiationProblem radiation_problem() override {
     const radiation::Inputs<Real> in = radiation_inputs();
-    verification::RadiationProblem problem{.uniform = well_mixed(),
-                                           .options = radiation_options(solver_options_.variant)};
+    verification::RadiationProblem problem{.uniform = well_mixed(), .options = radiation_options_};
     fetch(problem.in, {{"p_lay", in.p_lay},
                        {"t_lay", in.t_lay},
                        {"t_sfc", in.t_sfc},
@@ -171,6 +171,7 @@ class CoupledModel final : public Model {
                        {"iwp", in.iwp},
                        {"r_liq", in.r_liq},
                        {"d_ice", in.d_ice}});
+    if (ozone_.present()) problem.in["o3"] = download(ozone_);
     problem.in["p_lev"] = download(in.p_lev, cells_.interfaces());
     problem.in["t_lev"] = download(in.t_lev, cells_.interfaces());
     return problem;
@@ -250,7 +251,7 @@ class CoupledModel final : public Model {
             emissivity_,
             {0, sky_.h2o},
             mixed("co2"),
-            {},
+            {0, ozone_},
             mixed("n2o"),
             mixed("co"),
             mixed("ch4"),
@@ -298,6 +299,8 @@ class CoupledModel final : public Model {
   std::int64_t steps_;
   double seconds_;
   helmholtz::Options solver_options_;
+  ConstField<Real> ozone_;
+  radiation::Options radiation_options_;
   dynamics::Dynamics<Real> dynamics_;
   microphysics::Wsm6<Real> microphysics_;
   radiation::Rrtm<Real> radiation_;
@@ -312,6 +315,13 @@ class CoupledModel final : public Model {
 };
 
 }  // namespace
+
+const std::map<std::string, double>& well_mixed() {
+  static const std::map<std::string, double> gases{{"co2", 415e-6},    {"n2o", 333e-9},    {"co", 0},
+                                                   {"ch4", 1.88e-6},   {"o2", 0.2095},     {"ccl4", 78e-12},
+                                                   {"cfc11", 224e-12}, {"cfc12", 497e-12}, {"cfc22", 248e-12}};
+  return gases;
+}
 
 std::unique_ptr<Model> make_model(const io::Atmosphere& start, const helmholtz::Options& solver, Precision precision) {
   return make_in<Model, CoupledModel>(precision, start, solver);

@@ -61,6 +61,9 @@ class Model {
   [[nodiscard]] virtual verification::Arrays last_increment() const = 0;
 };
 
+/// Moles per mole of dry air, about 2020.
+const std::map<std::string, double>& well_mixed();
+
 /// All three modules take the variant of `solver`.
 std::unique_ptr<Model> make_model(const io::Atmosphere& start, const helmholtz::Options& solver, Precision precision);
 

@@ -103,7 +103,7 @@ std::string unused_restart_name() {
 int run(const RunOptions& options) {
   require_outputs({options.output, options.json}, options.input);
   require_outputs({options.json}, options.restart);
-  Start start = prepare(options, 32);
+  Start start = prepare(options, 32, true);
   io::Atmosphere& atmosphere = start.atmosphere;
   const int steps = steps_to_take(options, start);
   catch_stop_signals();

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "miniapp/bubble.hpp"
 #include "miniapp/cases.hpp"
-#include "miniapp/profiles.hpp"
 
 namespace grapes::miniapp {
 namespace {
@@ -82,7 +82,7 @@ io::Profile stratified(double ground_theta) {
 io::Level standard(double z) {
   constexpr double lapse = 6.5e-3, tropopause = 12000;
   const double t = 300 - lapse * std::min(z, tropopause), exner = std::pow(t / 300, gravity / (cp_dry * lapse));
-  return isothermal({t / exner, exner}, std::max(z - tropopause, 0.0));
+  return io::isothermal({t / exner, exner}, std::max(z - tropopause, 0.0));
 }
 
 std::unique_ptr<io::Source> rest_about(const io::Profile& reference, Extent cells) {
@@ -103,7 +103,7 @@ std::unique_ptr<io::Source> rest_about(const io::Profile& reference, Extent cell
 std::unique_ptr<io::Source> rest(Extent cells) { return rest_about(standard, cells); }
 
 std::unique_ptr<io::Source> rest_isothermal(Extent cells) {
-  return rest_about([](double z) { return isothermal({300, 1}, z); }, cells);
+  return rest_about([](double z) { return io::isothermal({300, 1}, z); }, cells);
 }
 
 std::unique_ptr<io::Source> gravity_wave(Extent cells) {

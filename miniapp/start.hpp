@@ -16,8 +16,8 @@ struct Start {
 };
 
 /// Refuses a grid that would not fit in memory before it builds anything. `host_fields` is the most 3-D arrays that the
-/// command will hold on the host at one time.
-Start prepare(const CaseOptions& options, int host_fields);
+/// command will hold on the host at one time. A grid that reaches a pole is refused if the model is to be `stepped`.
+Start prepare(const CaseOptions& options, int host_fields, bool stepped);
 
 /// Memory for each cell.
 struct Footprint {

@@ -1,9 +1,9 @@
 // The default case: deep mixed-phase convection over mountains, on cells of 0.03 degrees.
 #include <algorithm>
+#include <optional>
 
 #include "miniapp/cases.hpp"
 #include "miniapp/noise.hpp"
-#include "miniapp/profiles.hpp"
 
 namespace grapes::miniapp {
 namespace {
@@ -23,12 +23,12 @@ io::Level background_at(double z) {
   const double depth = std::min(z, tropopause), theta = at(depth);
   const double exner =
       1 - gravity / cp_dry * depth / 6 * (1 / ground + 4 / at(depth / 2) + 1 / theta);  // Simpson's rule
-  return z > tropopause ? isothermal({theta, exner}, z - tropopause) : io::Level{theta, exner};
+  return z > tropopause ? io::isothermal({theta, exner}, z - tropopause) : io::Level{theta, exner};
 }
 
 class Storm final : public io::Source {
  public:
-  explicit Storm(Extent cells) : cells_(cells) {}
+  Storm(Extent cells, std::optional<io::Sounding> environment) : cells_(cells), environment_(std::move(environment)) {}
 
   [[nodiscard]] Grid grid() const override {
     constexpr double spacing = 0.03, centre = 30, widest = 100;
@@ -41,8 +41,8 @@ class Storm final : public io::Source {
 
   [[nodiscard]] io::Ground ground(int i, int j) const override {
     const double height = terrain(i, j);
-    const io::Level air = background_at(height);
-    const double moist = -9e-4 * std::expm1(-height / 2700);  // vapour makes the air below lighter
+    const io::Level air = background(height);
+    const double moist = environment_ ? 0 : -9e-4 * std::expm1(-height / 2700);  // vapour makes the air below lighter
     return {height, air.exner + moist, air.theta * air.exner + 1.5 + noise(i, j, 1), 0.96 + 0.02 * noise(i, j, 2)};
   }
 
@@ -59,12 +59,13 @@ class Storm final : public io::Source {
     for (std::size_t n = 0; n < heights.size(); ++n) {
       const double z = heights[n], core = beyond(0.5) * bump(z, cloud_base, 13000), shear = z / (std::abs(z) + 5000);
       const double boundary_layer = std::clamp(1 - (z - ground) / 1500, 0.0, 1.0);
-      const io::Level background = background_at(z);
+      const io::Level background = this->background(z);
+      const io::Air around = environment_ ? environment_->air(z) : io::Air{.u = 3 + 22 * shear, .v = 2 + 4 * shear};
       io::Air& here = air[n];
       here.theta =
           background.theta + 1.5 * core + boundary_layer * (warmth - 2 * beyond(0.3));  // a cold pool under the rain
-      here.u = 3 + 22 * shear + 0.5 * gust_u * boundary_layer;
-      here.v = 2 + 4 * shear + 3 * cells * (boundary_layer - core) + 0.5 * gust_v * boundary_layer;
+      here.u = around.u + 0.5 * gust_u * boundary_layer;
+      here.v = around.v + 3 * cells * (boundary_layer - core) + 0.5 * gust_v * boundary_layer;
       here.w = 3 * core;
       here.water[io::cloud_water] = 1.4e-3 * beyond(0.3) * bump(z, cloud_base, cloud_top);
       here.water[io::cloud_ice] = (3e-5 + 2e-4 * vigour) * bump(z, 6500, 12000 + 2000 * vigour);
@@ -77,13 +78,21 @@ class Storm final : public io::Source {
       const bool liquid = here.water[io::cloud_water] > 0, frozen = t < freezing_point;
       const double humidity =
           liquid ? 1.002
-                 : (frozen && here.water[io::cloud_ice] + here.water[io::snow] > 0 ? 0.93 + 0.16 * vigour : 0.75);
-      here.water[io::vapour] = humidity * saturation(t, p, frozen && !liquid);
+                 : (frozen && here.water[io::cloud_ice] + here.water[io::snow] > 0 ? 0.93 + 0.16 * vigour
+                                                                                   : clear_humidity);
+      here.water[io::vapour] = humidity * io::saturation(t, p, frozen && !liquid);
+      if (environment_ && humidity == clear_humidity) here.water[io::vapour] = around.water[io::vapour];
       if (z > 14000) here.water[io::vapour] = std::min(here.water[io::vapour], 4e-6);
     }
   }
 
  private:
+  static constexpr double clear_humidity = 0.75;
+
+  [[nodiscard]] io::Level background(double z) const {
+    return environment_ ? io::Level{environment_->air(z).theta, environment_->exner(z)} : background_at(z);
+  }
+
   /// Ranges up to 5.5 km, cut by ridges whose slopes reach 0.5.
   static double terrain(int i, int j) {
     const double range = std::pow(0.5 + 0.5 * std::sin(0.031 * i + 0.4) * std::cos(0.023 * j - 0.9), 2);
@@ -92,10 +101,15 @@ class Storm final : public io::Source {
   }
 
   Extent cells_;
+  std::optional<io::Sounding> environment_;
 };
 
 }  // namespace
 
-std::unique_ptr<io::Source> storm(Extent cells) { return std::make_unique<Storm>(cells); }
+std::unique_ptr<io::Source> storm(Extent cells) { return std::make_unique<Storm>(cells, std::nullopt); }
+
+std::unique_ptr<io::Source> storm_in(io::Sounding environment, Extent cells) {
+  return std::make_unique<Storm>(cells, std::move(environment));
+}
 
 }  // namespace grapes::miniapp

@@ -6,6 +6,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import CenteredNorm, LogNorm, Normalize
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
@@ -14,23 +15,25 @@ WATER = ["qc", "qi", "qr", "qs", "qg"]
 
 
 class Output:
-    """One time of a file. Lengths are in kilometres."""
+    """One time of a file."""
 
     def __init__(self, file: h5py.File, time: int) -> None:
         self.file = file
         self.time = time
-        self.x: Values = file["x"][:] / 1000
-        self.y: Values = file["y"][:] / 1000
+        on_earth = "longitude" in file
+        self.x: Values = file["longitude"][:] if on_earth else file["x"][:] / 1000
+        self.y: Values = file["latitude"][:] if on_earth else file["y"][:] / 1000
+        self.x_label, self.y_label = ("longitude (°E)", "latitude (°N)") if on_earth else ("x (km)", "y (km)")
 
     def map(self, name: str) -> Values:
         return np.asarray(self.file[name][self.time], dtype=float)
 
-    def column_extreme(self, name: str) -> Values:
-        """The largest value in each column. It reads a level at a time, so the file can be of any size."""
-        variable = self.file[name]
-        largest = np.full(variable.shape[2:], -np.inf)
-        for level in range(variable.shape[1]):
-            np.maximum(largest, variable[self.time, level], out=largest)
+    def column_extreme(self, *names: str) -> Values:
+        """The largest sum of the variables in each column. It reads a level at a time, to spare memory."""
+        _, levels, *columns = self.file[names[0]].shape
+        largest = np.full(columns, -np.inf)
+        for level in range(levels):
+            np.maximum(largest, sum(self.file[name][self.time, level] for name in names), out=largest)
         return largest
 
     def section(self, name: str, row: int) -> Values:
@@ -44,25 +47,24 @@ class Output:
 def shade(
     axes: Axes, x: Values, y: Values, values: Values, title: str, colours: str, floor: float | None = None
 ) -> None:
-    """A signed field has a scale that is even about 0. Values under `floor` are left white."""
+    """A signed field has a scale that is even about 0. Values under `floor` are left white, and an amount, whose floor
+    is small, has a logarithmic scale."""
     low, high = float(values.min()), float(values.max())
-    reach = max(-low, high) or 1
-    limits = (-reach, reach) if colours == "RdBu_r" else (low if floor is None else floor, max(high, floor or low))
+    if floor is not None:
+        scale = (LogNorm if floor < 1 else Normalize)(floor, max(high, 2 * floor))
+    else:
+        scale = CenteredNorm(halfrange=max(-low, high) or 1) if colours == "RdBu_r" else Normalize()
     shown = values if floor is None else np.ma.masked_less(values, floor)
-    mesh = axes.pcolormesh(
-        x, y, shown, cmap=colours, vmin=limits[0], vmax=limits[1], shading="gouraud" if x.ndim == 2 else "nearest"
-    )
+    mesh = axes.pcolormesh(x, y, shown, cmap=colours, norm=scale, shading="gouraud" if x.ndim == 2 else "nearest")
     axes.figure.colorbar(mesh, ax=axes, pad=0.01)
     axes.set_title(f"{title}: {low:.3g} to {high:.3g}", fontsize=10)
 
 
-def draw_section(
-    axes: Axes, output: Output, row: int, values: Values, title: str, colours: str, floor: float | None = None
-) -> None:
+def draw_section(axes: Axes, output: Output, row: int, values: Values, title: str) -> None:
     height = output.section("height", row) / 1000
-    shade(axes, np.broadcast_to(output.x, height.shape), height, values, title, colours, floor)
+    shade(axes, np.broadcast_to(output.x, height.shape), height, values, title, "RdBu_r")
     axes.fill_between(output.x, output.file["terrain"][row] / 1000, color="0.3", linewidth=0)
-    axes.set(xlabel="x (km)", ylabel="height (km)", ylim=(0, None))
+    axes.set(xlabel=output.x_label, ylabel="height (km)", ylim=(0, None))
 
 
 def draw_dry(output: Output) -> Figure:
@@ -75,30 +77,29 @@ def draw_dry(output: Output) -> Figure:
         "u less its mean (m/s)": u - u.mean(),
     }
     for axes, (title, values) in zip(figure.subplots(3), fields.items(), strict=True):
-        draw_section(axes, output, row, values, title, "RdBu_r")
+        draw_section(axes, output, row, values, title)
     return figure
 
 
 def draw_moist(output: Output) -> Figure:
     figure = Figure(figsize=(11, 10), layout="constrained")
-    panels = figure.subplots(3, 2, height_ratios=[3, 3, 2]).ravel()
+    panels = figure.subplots(3, 2).ravel()
     updraught = output.column_extreme("w")
     maps = [
-        (updraught, "Strongest updraught (m/s)", "magma_r", None),
-        (output.map("rainfall"), "Rain since the start (mm)", "YlGnBu", 0.1),
+        (1000 * output.column_extreme(*WATER), "Densest cloud (g/kg)", "viridis_r", 0.01),
         (output.map("olr"), "Outgoing longwave (W/m²)", "Greys", None),
+        (output.map("rainfall"), "Rain since the start (mm)", "YlGnBu", 0.1),
+        (updraught, "Strongest updraught (m/s)", "magma_r", None),
     ]
     if "reflectivity" in output.file:  # format 1 has none
-        maps.insert(0, (output.column_extreme("reflectivity"), "Strongest reflectivity (dBZ)", "turbo", 5))
+        maps.append((output.column_extreme("reflectivity"), "Strongest reflectivity (dBZ)", "turbo", 5))
     for axes, (values, title, colours, floor) in zip(panels, maps, strict=False):
         shade(axes, output.x, output.y, values, title, colours, floor)
-        axes.set(xlabel="x (km)", ylabel="y (km)")
+        axes.set(xlabel=output.x_label, ylabel=output.y_label)
 
     row = int(updraught.max(axis=1).argmax())
-    condensate = 1000 * np.sum([output.section(name, row) for name in WATER], axis=0)
-    place = f"at y = {output.y[row]:.0f} km"
-    draw_section(panels[4], output, row, condensate, f"Condensate (g/kg) {place}", "viridis_r", 0.01)
-    draw_section(panels[5], output, row, output.section("w", row), f"w (m/s) {place}", "RdBu_r")
+    title = f"w (m/s) at {output.y_label} = {output.y[row]:.0f}"
+    draw_section(panels[-1], output, row, output.section("w", row), title)
     return figure
 
 

@@ -52,6 +52,31 @@ std::string read_file(const std::string& path) {
   return text.str();
 }
 
+Arrays read_state(const std::string& path) {
+  const io::Hdf5Reader file(path);
+  const io::Shape volume = file.shape("height"), map = file.shape("terrain");
+  const int last = static_cast<int>(file.shape("time")[0]) - 1;
+  Arrays state{{"terrain", file.read("terrain", map)}, {"skin_temperature", file.read("skin_temperature", map)}};
+  for (const char* name : {"height", "u", "v", "w", "theta", "pressure", "qv", "qc", "qi", "qr", "qs", "qg", "heating"})
+    state[name] = file.read_record(name, volume, last);
+  return state;
+}
+
+Arrays initial_state(const std::string& arguments) {
+  const Scratch scratch;
+  const Outcome outcome = grapes("run --steps 0 --output " + scratch / "out.nc" + " " + arguments);
+  if (outcome.status != 0) throw std::runtime_error(outcome.text);
+  return read_state(scratch / "out.nc");
+}
+
+double at_height(const Arrays& state, const std::string& name, int i, int j, double z) {
+  const Array &field = state.at(name), &height = state.at("height");
+  if (field.extent.nz == 1) return field(i, j);
+  int k = 0;
+  while (k + 2 < height.extent.nz && height(i, j, k + 1) < z) ++k;
+  return std::lerp(field(i, j, k), field(i, j, k + 1), (z - height(i, j, k)) / (height(i, j, k + 1) - height(i, j, k)));
+}
+
 void edit_variable(const std::string& path, const std::string& name,
                    const std::function<void(std::vector<double>&)>& edit) {
   const io::Handle file(H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT));

@@ -51,6 +51,13 @@ Outcome grapes(const std::string& arguments, const std::string& before = "");
 
 std::string read_file(const std::string& path);
 
+/// The last time of an output.
+Arrays read_state(const std::string& path);
+/// What `grapes run` starts from.
+Arrays initial_state(const std::string& arguments);
+/// Linear between the levels of a column.
+double at_height(const Arrays& state, const std::string& name, int i, int j, double z);
+
 /// Changes the values of a variable in an HDF5 file.
 void edit_variable(const std::string& path, const std::string& name,
                    const std::function<void(std::vector<double>&)>& edit);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <utility>
 #include <vector>
 
 namespace grapes {
@@ -28,6 +29,7 @@ struct Array {
 
   Array() = default;
   explicit Array(Extent size, double value = 0) : extent(size), values(size.cells(), value) {}
+  Array(Extent size, std::vector<double> all) : extent(size), values(std::move(all)) {}
 
   double& operator()(int i, int j, int k = 0) { return values[index(i, j, k)]; }
   double operator()(int i, int j, int k = 0) const { return values[index(i, j, k)]; }

@@ -42,6 +42,8 @@ struct Grid {
     return interface_height(k + 1, terrain) - interface_height(k, terrain);
   }
 
+  [[nodiscard]] bool reaches_a_pole() const { return dx_face.front() == 0 || dx_face.back() == 0; }
+
   /// Throws InputError unless the sizes agree, every length is positive and the levels rise.
   void check() const;
 };

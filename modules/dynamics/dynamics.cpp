@@ -16,9 +16,6 @@ namespace {
 
 helmholtz::Setup solver_setup(const Setup& s) {
   s.grid.check();
-  if (s.grid.dx_face.front() == 0 || s.grid.dx_face.back() == 0) {
-    throw InputError("the grid reaches a pole, and the dynamics cannot carry air across one");
-  }
   const Options& o = s.options;
   if (!(o.sponge_base >= 0 && o.horizontal_diffusion >= 0 && o.vertical_diffusion >= 0 && o.rim_width >= 0)) {
     throw InputError("dynamics: the sponge's base, the diffusion and the rim's width must be 0 or more");
@@ -90,6 +87,7 @@ struct Dynamics<Real>::Workspace {
   using Variables = helmholtz::Variables<Real>;
 
   helmholtz::Helmholtz<Real> solver;
+  bool polar;
   const helmholtz::Metrics<Real>& m = solver.metrics();
   Layout layout = Layout::volume(m.cells);
   ConstField<Real> exner_ref;
@@ -110,6 +108,7 @@ struct Dynamics<Real>::Workspace {
 
   Workspace(const Setup& setup, const helmholtz::Options& options)
       : solver(solver_setup(setup), options),
+        polar(setup.grid.reaches_a_pole()),
         exner_ref(rounded<Real>("dynamics::exner_ref", setup.exner)),
         forces(solver, setup.grid, setup.dt, setup.options.off_centring),
         diffusion(setup, m),
@@ -178,6 +177,7 @@ StepReport Dynamics<Real>::step(const State<Real>& state, const Field<Real>& den
   const Region region("dynamics");
   Workspace& w = *workspace_;
   w.check(state, density), w.check(state, compression);
+  if (w.polar) throw InputError("the grid reaches a pole, and the transport does not cross the poles");
   StepReport report;
 
   for (int pass = 0; pass < passes; ++pass) {

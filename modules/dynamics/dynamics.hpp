@@ -29,13 +29,13 @@ struct StepReport {
 template <class Real>
 class Dynamics {
  public:
-  /// Allocates all that a step needs. Throws InputError for a grid with a pole, or a step too long for the diffusion.
+  /// Allocates all that a step needs. Throws InputError for a step that is too long for the diffusion.
   Dynamics(const Setup& setup, const helmholtz::Options& solver);
   ~Dynamics();
 
   /// Advances `state`. `density` comes in as that of the dry air before the physics changed the state, and leaves as
   /// that of the new state. `compression` is the rise of π that the physics causes at that density: it goes through
-  /// the implicit solve, so that it starts no sound waves.
+  /// the implicit solve, so that it starts no sound waves. Throws InputError on a grid that reaches a pole.
   StepReport step(const State<Real>& state, const Field<Real>& density, const ConstField<Real>& compression);
 
   /// Only the first pass's solve of a step from `state`, which stays as it is.

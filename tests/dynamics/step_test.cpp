@@ -1,5 +1,5 @@
 // The parts of the step that the published dry slices do not reach.
-#include "miniapp/profiles.hpp"
+#include "miniapp/bubble.hpp"
 #include "tests/miniapp/forecast.hpp"
 
 namespace grapes::tests {
@@ -23,7 +23,7 @@ struct Plain final : io::Source {
   [[nodiscard]] io::Treatment treatment() const override { return {options, false}; }
   void column(int i, int j, std::span<const double> heights, std::span<io::Air> air) const override {
     for (std::size_t n = 0; n < heights.size(); ++n) {
-      air[n] = {miniapp::isothermal({250 / exner(j), exner(j)}, heights[n]).theta};
+      air[n] = {io::isothermal({250 / exner(j), exner(j)}, heights[n]).theta};
       edit(i, j, heights[n], air[n]);
     }
   }
@@ -141,7 +141,7 @@ TEST(Dynamics, DiffusionDampsAShearWaveAtItsRate) {
 
 TEST(Dynamics, APoleAndAStepTooLongForTheDiffusionAreRefused) {
   const io::Atmosphere globe = io::build_atmosphere(Plain(Grid::global(12, 6, even_levels(4, 1e4)), 600));
-  EXPECT_TRUE(fails_with("pole", [&] { after(globe, 600); }));
+  EXPECT_TRUE(fails_with<std::runtime_error>("pole", [&] { after(globe, 600); }));
   EXPECT_TRUE(ends_with(grapes("run --case globe"), 2, "does not cross the poles"));
   EXPECT_TRUE(ends_with(grapes("run --case density-current --dt 60"), 2, "at most 33.3 s"));
 }

@@ -1,7 +1,6 @@
 // The built-in cases, against published and analytic answers.
 #include <complex>
 
-#include "io/output.hpp"
 #include "tests/miniapp/forecast.hpp"
 
 namespace grapes::tests {
@@ -99,16 +98,16 @@ TEST(Cases, TheMountainWaveFollowsTheLinearSolution) {
 }
 
 TEST(Cases, TheSupercellsEnvironmentIsWeismanAndKlemps) {
-  const io::Gridded air = io::at_centres(start_of("supercell", Extent{44, 24, 40}));
-  const auto temperature = [&](int k) { return air.theta(0, 0, k) * io::exner_of(air.pressure(0, 0, k)); };
-  EXPECT_NEAR(air.theta(0, 0, 11), 300 + 43 * std::pow(5.75 / 12, 1.25), 0.02);
-  EXPECT_NEAR(air.u(0, 0, 5), 30 * std::tanh(2.75 / 3), 1e-9);
-  EXPECT_NEAR(air.water[io::vapour](0, 0, 0), 14e-3, 1e-9);
-  const double vapour = air.water[io::vapour](0, 0, 5), celsius = temperature(5) - freezing_point;
+  const Arrays air = initial_state("--case supercell --grid 44x24x40");
+  const auto temperature = [&](int k) { return air.at("theta")(0, 0, k) * io::exner_of(air.at("pressure")(0, 0, k)); };
+  EXPECT_NEAR(air.at("theta")(0, 0, 11), 300 + 43 * std::pow(5.75 / 12, 1.25), 0.02);
+  EXPECT_NEAR(air.at("u")(0, 0, 5), 30 * std::tanh(2.75 / 3), 1e-9);
+  EXPECT_NEAR(air.at("qv")(0, 0, 0), 14e-3, 1e-9);
+  const double vapour = air.at("qv")(0, 0, 5), celsius = temperature(5) - freezing_point;
   const double humidity =
-      air.pressure(0, 0, 5) * vapour / (0.622 + vapour) / (611.2 * std::exp(17.67 * celsius / (celsius + 243.5)));
+      air.at("pressure")(0, 0, 5) * vapour / (0.622 + vapour) / (611.2 * std::exp(17.67 * celsius / (celsius + 243.5)));
   EXPECT_NEAR(humidity, 1 - 0.75 * std::pow(2.75 / 12, 1.25), 0.01);
-  EXPECT_NEAR(air.theta(20, 12, 2) - air.theta(0, 0, 2), 1.8, 0.1);
+  EXPECT_NEAR(air.at("theta")(20, 12, 2) - air.at("theta")(0, 0, 2), 1.8, 0.1);
 }
 
 TEST(Cases, TheSupercellSplitsAndRains) {

@@ -1,0 +1,150 @@
+#include "io/readers/netcdf_file.hpp"
+
+#include <fmt/format.h>
+#include <netcdf.h>
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+#include <numeric>
+
+#include "core/error.hpp"
+#include "io/catalogue.hpp"
+
+namespace grapes::io {
+
+NetcdfFile::NetcdfFile(std::string path) : path_(std::move(path)) {
+  // The library would take a name that looks like a URL for one.
+  require(nc_open(std::filesystem::canonical(path_).c_str(), NC_NOWRITE, &file_.id), "is truncated or damaged");
+  int format = 0;
+  require(nc_inq_format(file_.id, &format), "is damaged");
+  if (format != NC_FORMAT_NETCDF4 && format != NC_FORMAT_NETCDF4_CLASSIC) require_whole(format);
+}
+
+NetcdfFile::Open::~Open() { nc_close(id); }
+
+void NetcdfFile::fail(const std::string& cause) const { throw InputError(fmt::format("{}: {}", path_, cause)); }
+
+void NetcdfFile::require(int status, const std::string& what) const {
+  if (status != NC_NOERR) fail(fmt::format("{} ({})", what, nc_strerror(status)));
+}
+
+/// The library reads zeros beyond the end of a classic file, so its least size is worked out from the format's grammar.
+void NetcdfFile::require_whole(int format) const {
+  const double count = format == NC_FORMAT_64BIT_DATA ? 8 : 4, offset = format == NC_FORMAT_CLASSIC ? 4 : 8,
+               list = 4 + count;
+  const auto padded = [](double bytes) { return 4 * std::ceil(bytes / 4); };
+  char name[NC_MAX_NAME + 1] = {};
+  const auto named = [&] { return count + padded(static_cast<double>(std::strlen(name))); };
+  const auto size_of = [&](nc_type type) {
+    std::size_t size = 0;
+    require(nc_inq_type(file_.id, type, nullptr, &size), "is damaged");
+    return static_cast<double>(size);
+  };
+  const auto attributes = [&](int variable) {
+    double bytes = list;
+    for (int n = 0; nc_inq_attname(file_.id, variable, n, name) == NC_NOERR; ++n) {
+      nc_type type = NC_BYTE;
+      std::size_t length = 0;
+      nc_inq_att(file_.id, variable, name, &type, &length);
+      bytes += named() + 4 + count + padded(size_of(type) * static_cast<double>(length));
+    }
+    return bytes;
+  };
+
+  double needed = 4 + count + 2 * list + attributes(NC_GLOBAL);
+  for (int n = 0; nc_inq_dimname(file_.id, n, name) == NC_NOERR; ++n) needed += named() + count;
+  nc_type type = NC_BYTE;
+  for (int n = 0; nc_inq_var(file_.id, n, name, &type, nullptr, nullptr, nullptr) == NC_NOERR; ++n) {
+    double data = size_of(type);
+    for (const Dimension& dimension : dimensions(name)) data *= static_cast<double>(dimension.size), needed += count;
+    needed += named() + count + 4 + count + offset + data;
+    needed += attributes(n);
+  }
+  if (const std::uintmax_t size = std::filesystem::file_size(path_); static_cast<double>(size) < needed)
+    fail(fmt::format("is truncated: it has {} bytes, but its header claims {:.0f}", size, needed));
+}
+
+std::vector<std::string> NetcdfFile::variables() const {
+  std::vector<std::string> names;
+  char name[NC_MAX_NAME + 1];
+  while (nc_inq_varname(file_.id, static_cast<int>(names.size()), name) == NC_NOERR) names.emplace_back(name);
+  return names;
+}
+
+bool NetcdfFile::has(const std::string& name) const {
+  int id = 0;
+  return nc_inq_varid(file_.id, name.c_str(), &id) == NC_NOERR;
+}
+
+int NetcdfFile::id_of(const std::string& name) const {
+  int id = NC_GLOBAL;
+  if (!name.empty() && nc_inq_varid(file_.id, name.c_str(), &id) != NC_NOERR) fail("has no variable " + name);
+  return id;
+}
+
+std::vector<NetcdfFile::Dimension> NetcdfFile::dimensions(const std::string& name) const {
+  int rank = 0;
+  require(nc_inq_varndims(file_.id, id_of(name), &rank), name + " is damaged");
+  std::vector<int> ids(rank);
+  require(nc_inq_vardimid(file_.id, id_of(name), ids.data()), name + " is damaged");
+  std::vector<Dimension> result;
+  for (const int id : ids) {
+    char dimension[NC_MAX_NAME + 1];
+    std::size_t size = 0;
+    require(nc_inq_dim(file_.id, id, dimension, &size), name + " is damaged");
+    result.push_back({dimension, static_cast<std::int64_t>(std::min<std::size_t>(size, INT64_MAX))});
+  }
+  return result;
+}
+
+std::optional<std::string> NetcdfFile::text(const std::string& name, const char* attribute) const {
+  nc_type type = NC_NAT;
+  std::size_t length = 0;
+  if (nc_inq_att(file_.id, id_of(name), attribute, &type, &length) != NC_NOERR) return std::nullopt;
+  std::string value(length, '\0');
+  char* stored = nullptr;
+  if (type == NC_STRING && length == 1 && nc_get_att_string(file_.id, id_of(name), attribute, &stored) == NC_NOERR) {
+    value = stored != nullptr ? stored : "";
+    nc_free_string(1, &stored);
+  } else if (type != NC_CHAR || nc_get_att_text(file_.id, id_of(name), attribute, value.data()) != NC_NOERR) {
+    return std::nullopt;
+  }
+  return value.substr(0, value.find('\0'));
+}
+
+std::vector<double> NetcdfFile::numbers(const std::string& name, const char* attribute) const {
+  std::size_t length = 0;
+  if (nc_inq_attlen(file_.id, id_of(name), attribute, &length) != NC_NOERR) return {};
+  std::vector<double> values(length);
+  require(nc_get_att_double(file_.id, id_of(name), attribute, values.data()),
+          fmt::format("{}:{} is not a number", name, attribute));
+  return values;
+}
+
+std::optional<double> NetcdfFile::number(const std::string& name, const char* attribute) const {
+  const std::vector<double> values = numbers(name, attribute);
+  return values.empty() ? std::nullopt : std::optional(values.front());
+}
+
+std::vector<double> NetcdfFile::read(const std::string& name, const std::vector<std::size_t>& start,
+                                     const std::vector<std::size_t>& count) const {
+  std::vector<double> values(std::reduce(count.begin(), count.end(), std::size_t{1}, std::multiplies()));
+  require(nc_get_vara_double(file_.id, id_of(name), start.data(), count.data(), values.data()),
+          name + " is damaged, or does not hold numbers");
+
+  std::vector<double> fills = numbers(name, "missing_value");
+  fills.push_back(number(name, "_FillValue").value_or(NC_FILL_DOUBLE));
+  const double scale = number(name, "scale_factor").value_or(1), offset = number(name, "add_offset").value_or(0);
+  for (double& value : values) {
+    // A float variable's fill value is often stated in double.
+    const auto is_fill = [&](double fill) {
+      return std::isnan(fill) ? std::isnan(value)
+                              : value == fill || (std::abs(fill) < 3e38 && value == static_cast<float>(fill));
+    };
+    value = std::any_of(fills.begin(), fills.end(), is_fill) ? missing : scale * value + offset;
+  }
+  return values;
+}
+
+}  // namespace grapes::io
