@@ -7,10 +7,10 @@
 
 #include "core/error.hpp"
 #include "io/atomic_file.hpp"
+#include "io/damage_guard.hpp"
 #include "io/interpolated.hpp"
 #include "io/output.hpp"
 #include "io/readers/readers.hpp"
-#include "miniapp/damage_guard.hpp"
 #include "perf/platform.hpp"
 #include "perf/table.hpp"
 
@@ -66,7 +66,7 @@ class Starter {
   }
 
   void resume() {
-    const DamageGuard guard(options_.restart);
+    const io::DamageGuard guard(options_.restart);
     const io::Hdf5Reader file(options_.restart);
     const Extent stored = io::output_extent(file);
     const io::Provenance before = io::output_provenance(file);
@@ -81,7 +81,7 @@ class Starter {
 
   void from_file() {
     const std::string& path = options_.input;
-    std::optional<DamageGuard> guard(path);
+    std::optional<io::DamageGuard> guard(path);
     const io::Kind kind = io::recognise(path);
     const int time = options_.time.value_or(0);
     std::unique_ptr<io::Source> source;

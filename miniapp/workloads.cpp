@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "core/error.hpp"
+#include "io/damage_guard.hpp"
 #include "io/readers/readers.hpp"
-#include "miniapp/damage_guard.hpp"
 #include "miniapp/model.hpp"
 #include "miniapp/start.hpp"
 #include "perf/platform.hpp"
@@ -88,7 +88,7 @@ Workload repeat_group(const BenchOptions& options, Precision precision) {
 
 bool holds_columns(const std::string& input) {
   if (input.empty() || names_a_group(input)) return !input.empty();
-  const DamageGuard guard(input);
+  const io::DamageGuard guard(input);
   return io::recognise(input) == io::Kind::ecrad;
 }
 
@@ -97,7 +97,7 @@ std::vector<Workload> repeat_ecrad(const BenchOptions& options, Precision precis
   if (options.module == "helmholtz" || options.module == "step")
     throw InputError(
         fmt::format("{}: holds columns for the microphysics and the radiation, not for {}", path, options.module));
-  std::optional<DamageGuard> guard(path);
+  std::optional<io::DamageGuard> guard(path);
   const Extent own = io::ecrad_extent(path), grid = options.grid.value_or(own);
   const auto needed =
       static_cast<int>(options.columns == Columns::all ? std::min(grid.columns(), own.columns()) : own.nx);

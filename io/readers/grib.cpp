@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "io/damage_guard.hpp"
 #include "io/readers/readers.hpp"
 
 namespace grapes::io {
@@ -20,6 +21,7 @@ class Fields {
       : path_(std::move(path)), file_(std::fopen(path_.c_str(), "rb")), end_(offset) {
     if (file_ == nullptr || std::fseek(file_, offset, SEEK_SET) != 0) fail("cannot be opened");
     codes_context_set_logging_proc(codes_context_get_default(), [](const codes_context*, int, const char*) {});
+    codes_set_codes_assertion_failed_proc([](const char*) { std::abort(); });  // as it would, but silently
     codes_grib_multi_support_on(nullptr);
   }
   Fields(const Fields&) = delete;
@@ -31,6 +33,7 @@ class Fields {
   }
 
   bool next() {
+    const Deadline deadline;
     int status = 0;
     field_.reset(codes_handle_new_from_file(nullptr, file_, PRODUCT_GRIB, &status));
     if (status != 0)
@@ -102,6 +105,7 @@ struct Entry {
 };
 
 std::optional<Entry> describe(const Fields& field) {
+  const Deadline deadline;
   const std::string kind = field.text("typeOfLevel");
   const bool on_levels = kind == "isobaricInhPa" || kind == "isobaricInPa";
   if (!on_levels && kind != "surface" && kind != "heightAboveGround") return std::nullopt;

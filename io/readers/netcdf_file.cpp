@@ -4,21 +4,19 @@
 #include <netcdf.h>
 
 #include <algorithm>
-#include <cstring>
 #include <filesystem>
 #include <numeric>
 
 #include "core/error.hpp"
 #include "io/catalogue.hpp"
+#include "io/readers/classic_header.hpp"
 
 namespace grapes::io {
 
 NetcdfFile::NetcdfFile(std::string path) : path_(std::move(path)) {
+  require_whole_if_classic(path_);
   // The library would take a name that looks like a URL for one.
   require(nc_open(std::filesystem::canonical(path_).c_str(), NC_NOWRITE, &file_.id), "is truncated or damaged");
-  int format = 0;
-  require(nc_inq_format(file_.id, &format), "is damaged");
-  if (format != NC_FORMAT_NETCDF4 && format != NC_FORMAT_NETCDF4_CLASSIC) require_whole(format);
 }
 
 NetcdfFile::Open::~Open() { nc_close(id); }
@@ -27,42 +25,6 @@ void NetcdfFile::fail(const std::string& cause) const { throw InputError(fmt::fo
 
 void NetcdfFile::require(int status, const std::string& what) const {
   if (status != NC_NOERR) fail(fmt::format("{} ({})", what, nc_strerror(status)));
-}
-
-/// The library reads zeros beyond the end of a classic file, so its least size is worked out from the format's grammar.
-void NetcdfFile::require_whole(int format) const {
-  const double count = format == NC_FORMAT_64BIT_DATA ? 8 : 4, offset = format == NC_FORMAT_CLASSIC ? 4 : 8,
-               list = 4 + count;
-  const auto padded = [](double bytes) { return 4 * std::ceil(bytes / 4); };
-  char name[NC_MAX_NAME + 1] = {};
-  const auto named = [&] { return count + padded(static_cast<double>(std::strlen(name))); };
-  const auto size_of = [&](nc_type type) {
-    std::size_t size = 0;
-    require(nc_inq_type(file_.id, type, nullptr, &size), "is damaged");
-    return static_cast<double>(size);
-  };
-  const auto attributes = [&](int variable) {
-    double bytes = list;
-    for (int n = 0; nc_inq_attname(file_.id, variable, n, name) == NC_NOERR; ++n) {
-      nc_type type = NC_BYTE;
-      std::size_t length = 0;
-      nc_inq_att(file_.id, variable, name, &type, &length);
-      bytes += named() + 4 + count + padded(size_of(type) * static_cast<double>(length));
-    }
-    return bytes;
-  };
-
-  double needed = 4 + count + 2 * list + attributes(NC_GLOBAL);
-  for (int n = 0; nc_inq_dimname(file_.id, n, name) == NC_NOERR; ++n) needed += named() + count;
-  nc_type type = NC_BYTE;
-  for (int n = 0; nc_inq_var(file_.id, n, name, &type, nullptr, nullptr, nullptr) == NC_NOERR; ++n) {
-    double data = size_of(type);
-    for (const Dimension& dimension : dimensions(name)) data *= static_cast<double>(dimension.size), needed += count;
-    needed += named() + count + 4 + count + offset + data;
-    needed += attributes(n);
-  }
-  if (const std::uintmax_t size = std::filesystem::file_size(path_); static_cast<double>(size) < needed)
-    fail(fmt::format("is truncated: it has {} bytes, but its header claims {:.0f}", size, needed));
 }
 
 std::vector<std::string> NetcdfFile::variables() const {

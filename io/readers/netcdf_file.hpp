@@ -48,7 +48,6 @@ class NetcdfFile {
   void require(int status, const std::string& what) const;
   [[nodiscard]] int id_of(const std::string& name) const;
   [[nodiscard]] std::vector<double> numbers(const std::string& name, const char* attribute) const;
-  void require_whole(int format) const;
 
   std::string path_;
   Open file_;

@@ -21,7 +21,7 @@
 #define GRAPES_INLINE inline  // GCC's flatten does not look into functions that are forced inline
 #endif
 
-#if GRAPES_GPU
+#if GRAPES_GPU || defined(__SANITIZE_ADDRESS__)  // flattened, a sanitized kernel takes minutes to compile
 #define GRAPES_FLATTEN
 #else
 /// Inlines a kernel's whole call tree, so that packs stay in registers and loops over cells can be vectorised.

@@ -56,5 +56,17 @@ TEST(Readers, BothEditionsOfGribAreReadInEitherDirection) {
   }
 }
 
+TEST(Readers, ADamagedGribMessageNeitherCrashesNorHangs) {
+  const Scratch scratch;
+  const std::string path = write_grib(scratch, 2, true), whole = read_file(path);
+  for (std::size_t at = 8; at < 200; at += 7) {
+    std::string damaged = whole;
+    damaged[at] = '\x7F';
+    io::write_text(path, damaged);
+    const Outcome outcome = grapes("run --steps 0 --grid 3x3x8 --input " + path);
+    EXPECT_TRUE(outcome.status == 0 || ends_with(outcome, 2, path)) << at << outcome.text;
+  }
+}
+
 }  // namespace
 }  // namespace grapes::tests

@@ -143,6 +143,10 @@ TEST(Readers, ATruncatedFileOrOneThatClaimsTooMuchIsRefused) {
     std::filesystem::resize_file(path, std::filesystem::file_size(path) - 1);
     EXPECT_TRUE(ends_with(grapes("run --input " + path), 2, "truncated")) << kind;
   }
+  std::string claims = read_file(analysis().write(scratch / "a.nc"));
+  claims[12] = '\x7F';  // two thousand million dimensions
+  io::write_text(scratch / "a.nc", claims);
+  EXPECT_TRUE(ends_with(grapes("run --input " + scratch / "a.nc"), 2, "header is truncated or damaged"));
   Cdl huge = analysis();
   for (auto& [name, variable] : huge.variables) variable.values.clear();
   huge.sizes["longitude"] = 2'000'000;
