@@ -23,3 +23,7 @@ endfunction()
 grapes_optional_reader(netcdf readers/no_netcdf.cpp readers/cf.cpp readers/classic_header.cpp readers/ecrad.cpp
                        readers/netcdf_file.cpp readers/wrf.cpp)
 grapes_optional_reader(eccodes readers/no_grib.cpp readers/grib.cpp)
+
+# So that the refusals are compiled and linted in a full build too.
+add_library(grapes_io_refusals OBJECT readers/no_grib.cpp readers/no_netcdf.cpp)
+target_link_libraries(grapes_io_refusals PRIVATE grapes::io)

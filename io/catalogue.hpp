@@ -71,6 +71,7 @@ struct Variable {
 /// One time of a file.
 struct Catalogue {
   std::string path;
+  std::string binary;          ///< the file with the values, if that is another
   int nx = 0, ny = 0, nz = 0;  ///< nz: the most levels that a variable has
   int times = 1;
   std::vector<double> longitudes, latitudes;  ///< degrees, in the file's order, if it has such axes

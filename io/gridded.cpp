@@ -58,6 +58,7 @@ class Gatherer {
   [[nodiscard]] std::vector<Rung> rungs_of(Quantity quantity, int levels) const {
     const Variable& variable = file_.variables.at(quantity);
     std::vector<Rung> rungs;
+    rungs.reserve(levels);
     for (int k = 0; k < levels; ++k)
       rungs.push_back({variable.pressures.empty() ? (from_the_top_ ? k + 1 : levels - k) : variable.pressures[k], k});
     std::sort(rungs.begin(), rungs.end(), [](const Rung& a, const Rung& b) { return a.order > b.order; });

@@ -190,6 +190,7 @@ class Bench {
 /// Each module gets the input that it has in the first step of a run.
 void time_case(const BenchOptions& options, Precision precision, Bench& bench) {
   const Start start = prepare(options, 48, options.module == "step");
+  require_outputs({options.json, options.system}, start.binary);
   if (!start.notes.empty()) fmt::print("note: {}\n", fmt::join(start.notes, "; "));
   if (options.module == "step") {
     for (const Variant variant : options.variants) bench.time_steps(start, variant);

@@ -104,6 +104,7 @@ int run(const RunOptions& options) {
   require_outputs({options.output, options.json}, options.input);
   require_outputs({options.json}, options.restart);
   Start start = prepare(options, 32, true);
+  require_outputs({options.output, options.json}, start.binary);
   io::Atmosphere& atmosphere = start.atmosphere;
   const int steps = steps_to_take(options, start);
   catch_stop_signals();

@@ -144,7 +144,7 @@ class Starter {
                          1.0 * sizeof(double) * io::gathered_fields * window.nx * window.ny * file.nz);
     io::Gridded data = io::gather(file, window);
 
-    start_.origin = identify(file.path);
+    start_.origin = identify(file.path), start_.binary = file.binary;
     if (time > 0) start_.origin += fmt::format(" at time {}", time);
     if (const auto& r = options_.region)
       start_.origin += fmt::format(" over {:g},{:g},{:g},{:g}", r->west, r->east, r->south, r->north);

@@ -12,6 +12,7 @@ struct Start {
   helmholtz::Options solver;
   double seconds = 0;              ///< the case's own length, if it has one
   std::string origin;              ///< the case, or the file's name and size: what tells one input from another
+  std::string binary;              ///< the file that a descriptor names, which no output may replace
   std::vector<std::string> notes;  ///< what was filled in or clipped
 };
 

@@ -118,8 +118,11 @@ void move_to_layers(const std::shared_ptr<const Binary>& binary, const GradsDesc
 
 Catalogue open_grads(const std::string& path, int time) {
   GradsDescriptor descriptor{Text(path)};
-  Catalogue catalogue{
-      .path = path, .times = static_cast<int>(descriptor.times), .longitudes = descriptor.x, .latitudes = descriptor.y};
+  Catalogue catalogue{.path = path,
+                      .binary = descriptor.binary,
+                      .times = static_cast<int>(descriptor.times),
+                      .longitudes = descriptor.x,
+                      .latitudes = descriptor.y};
   catalogue.set_size(std::ssize(descriptor.x), std::ssize(descriptor.y), std::ssize(descriptor.z));
   require_time(path, time, descriptor.times);
   const auto binary = std::make_shared<const Binary>(std::move(descriptor), path, time);

@@ -11,7 +11,7 @@ std::string write_grib(const Scratch& scratch, int edition, bool northward) {
       "set iDirectionIncrementInDegrees=5; set jDirectionIncrementInDegrees=5; set jScansPositively={};"
       "set latitudeOfFirstGridPointInDegrees={}; set latitudeOfLastGridPointInDegrees={}; set bitsPerValue=24;\n",
       edition == 1 ? -20 : 340, northward ? 1 : 0, northward ? 20 : 50, northward ? 50 : 20);
-  const std::string path = scratch / "analysis";
+  std::string path = scratch / "analysis";
   for (const int time : {1, 0}) {
     const auto add = [&](const char* name, double level, const auto& value) {
       std::vector<double> values(63);

@@ -178,6 +178,8 @@ TEST(Readers, BadTextEndsWithStatus2AndNamesTheLine) {
   const std::string ctl = descriptor("sequential big_endian", false);
   io::write_text(scratch / "a", ctl);
   write_binary(scratch / "a", 7, true, std::endian::big);
+  EXPECT_TRUE(ends_with(grapes("run --input " + scratch / "a" + " --output " + scratch / "data.bin"), 2,
+                        "would be overwritten"));
   EXPECT_TRUE(ends_with(run(ctl, "big_", "little_"), 2, "needs `options sequential big_endian`"));
   EXPECT_TRUE(ends_with(run(ctl, "sequential", ""), 2, "needs `options sequential big_endian`"));
   EXPECT_TRUE(ends_with(run(ctl, "xdef 9", "xdef 8"), 2, "does not fit the descriptor"));

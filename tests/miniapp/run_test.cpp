@@ -54,8 +54,8 @@ TEST(Run, ASeriesThatIsContinuedInItsOwnFileEqualsAnUnbrokenOne) {
     const std::string fresh = "run " + what + " --output-every 3 --output ";
     ASSERT_EQ(grapes(fresh + whole + " --steps 11").status, 0);
     ASSERT_EQ(grapes(fresh + parts + " --steps 6").status, 0);
-    ASSERT_EQ(grapes("run --steps 3 --restart " + parts + " --output " + parts).status, 0);
-    ASSERT_EQ(grapes("run --steps 2 --output-every 3 --restart " + parts + " --output " + parts).status, 0);
+    ASSERT_EQ(grapes(fmt::format("run --steps 3 --restart {0} --output {0}", parts)).status, 0);
+    ASSERT_EQ(grapes(fmt::format("run --steps 2 --output-every 3 --restart {0} --output {0}", parts)).status, 0);
     EXPECT_EQ(times_of(whole).size(), 5);
     EXPECT_TRUE(same_data(whole, parts)) << what;
   }
@@ -74,7 +74,7 @@ TEST(Run, ASignalLeavesARestartThatGoesOnBitForBit) {
     EXPECT_EQ(grapes(arguments, "cd " + scratch / "." + ";").status, 128 + number);
     EXPECT_TRUE(contains(read_file(scratch / "log"), "to go on: grapes run --restart"));
     const auto steps = static_cast<int>(times_of(stopped).at(0));
-    ASSERT_EQ(grapes("run --steps 2 --restart " + stopped + " --output " + stopped).status, 0);
+    ASSERT_EQ(grapes(fmt::format("run --steps 2 --restart {0} --output {0}", stopped)).status, 0);
     ASSERT_EQ(grapes(fmt::format("run --steps {}{}--output {}", steps + 2, options, scratch / "whole.nc")).status, 0);
     EXPECT_TRUE(same_data(stopped, scratch / "whole.nc"));
   }
