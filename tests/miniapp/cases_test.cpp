@@ -111,9 +111,9 @@ TEST(Cases, TheSupercellsEnvironmentIsWeismanAndKlemps) {
 }
 
 TEST(Cases, TheSupercellSplitsAndRains) {
-  const io::Weather end = after(start_of("supercell", Extent{48, 48, 40}), 3600, Precision::single);
+  const io::Weather end = after(start_of("supercell", Extent{64, 48, 40}), 3600, Precision::single);
   const auto strongest = [&](int first_row, int rows) {
-    return greatest(tabulate({48, rows, 41}, [&](int i, int j, int k) { return end.w(i, first_row + j, k); }));
+    return greatest(tabulate({64, rows, 41}, [&](int i, int j, int k) { return end.w(i, first_row + j, k); }));
   };
   EXPECT_GT(strongest(0, 20), 30);
   EXPECT_GT(strongest(28, 20), 30);
