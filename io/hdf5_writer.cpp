@@ -99,7 +99,6 @@ void Hdf5Writer::dimension(const std::string& name, const std::vector<double>& v
 }
 
 void Hdf5Writer::extend(const std::string& dimension, double value) {
-  start_hdf5();  // each thread has its own way with errors
   Dimension& grown = dimensions_.at(dimension);
   fill(dimension, grown.coordinate, ++grown.size, {value});
 }

@@ -268,6 +268,7 @@ void OutputFile::copy_earlier_times(const Hdf5Reader& older) {
 }
 
 void OutputFile::append(const Atmosphere& atmosphere) {
+  start_hdf5();  // each thread has its own way with errors
   const Weather& weather = atmosphere.weather;
   try {
     if (appended_ > 0) {  // HDF5 cannot open a file again in which a write has failed
