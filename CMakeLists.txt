@@ -4,6 +4,7 @@ project(grapes VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Three modules of the G
 set(GRAPES_BACKEND "" CACHE STRING "A Kokkos execution space (Serial, OpenMP, Cuda, ...); empty for Kokkos's default")
 set(GRAPES_CPU_FLAGS "-march=native" CACHE STRING "Compiler flags that select the CPU's vector instructions")
 option(GRAPES_TESTS "Build the tests" ON)
+option(GRAPES_SANITIZE "Use the address and undefined-behaviour sanitizers outside the modules" OFF)
 option(GRAPES_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -18,6 +19,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 include(cmake/backend.cmake)
 
 add_subdirectory(modules)
+if(GRAPES_SANITIZE)  # not in the modules, whose kernels would take minutes to compile and run a hundred times slower
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_compile_options(-Og ${sanitizers} -D_GLIBCXX_ASSERTIONS)
+  add_link_options(${sanitizers})
+endif()
 add_subdirectory(io)
 add_subdirectory(verification)
 add_subdirectory(perf)
