@@ -1,11 +1,22 @@
 # Finds Kokkos, and defines the two targets that carry the project's flags:
 #   grapes::plain    for code that includes no Kokkos
 #   grapes::kernels  for code that does
-find_package(Kokkos REQUIRED PATHS ${PROJECT_SOURCE_DIR}/build/deps/kokkos)  # where ./bootstrap puts its own
-if(Kokkos_VERSION VERSION_LESS 3.4)
+if(NOT TARGET Kokkos::kokkos)  # a parent project may have its own
+  find_package(Kokkos REQUIRED PATHS ${PROJECT_SOURCE_DIR}/build/deps/kokkos)  # where ./bootstrap puts its own
+endif()
+if(DEFINED Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 3.4)
   message(FATAL_ERROR "grapes needs Kokkos 3.4 or later, not ${Kokkos_VERSION}")
 endif()
-find_package(KokkosKernels REQUIRED HINTS ${Kokkos_DIR}/..)
+if(NOT Kokkos_DEVICES)  # one that was added as a subdirectory has only its options
+  foreach(device SERIAL OPENMP THREADS CUDA HIP SYCL)
+    if(Kokkos_ENABLE_${device})
+      list(APPEND Kokkos_DEVICES ${device})
+    endif()
+  endforeach()
+endif()
+if(NOT TARGET Kokkos::kokkoskernels)
+  find_package(KokkosKernels REQUIRED HINTS ${Kokkos_DIR}/..)
+endif()
 find_package(fmt REQUIRED)
 
 string(TOUPPER "${GRAPES_BACKEND}" device)
@@ -24,10 +35,16 @@ endif()
 
 add_library(grapes_plain INTERFACE)
 add_library(grapes::plain ALIAS grapes_plain)
-target_include_directories(grapes_plain INTERFACE ${PROJECT_SOURCE_DIR}/modules)
+target_include_directories(grapes_plain INTERFACE ${PROJECT_SOURCE_DIR}/modules ${PROJECT_SOURCE_DIR}/modules/include)
 target_link_libraries(grapes_plain INTERFACE fmt::fmt)
 target_compile_options(grapes_plain INTERFACE -Wall -Wextra -Wno-missing-field-initializers
                                               $<$<BOOL:${GRAPES_WERROR}>:-Werror>)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)  # a parent without one must not get unoptimised kernels
+  target_compile_options(grapes_plain INTERFACE -O3 -DNDEBUG)
+endif()
+if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
+  set(GRAPES_FORTRAN_FLAGS -std=f2018 -Wall -Wextra $<$<BOOL:${GRAPES_WERROR}>:-Werror>)
+endif()
 
 add_library(grapes_kernels INTERFACE)
 add_library(grapes::kernels ALIAS grapes_kernels)

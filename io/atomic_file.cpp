@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 
 namespace grapes::io {
 namespace {

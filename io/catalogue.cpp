@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 #include "io/atmosphere.hpp"
 #include "io/text.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 #include "io/text.hpp"
 
 namespace grapes::io {

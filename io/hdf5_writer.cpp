@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 
 namespace grapes::io {
 namespace {

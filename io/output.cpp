@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 
 namespace grapes::io {
 namespace {

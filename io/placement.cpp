@@ -6,7 +6,7 @@
 #include <complex>
 #include <numeric>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 #include "io/source.hpp"
 
 namespace grapes::io {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/constants.hpp"
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 #include "io/text.hpp"
 
 namespace grapes::io {

@@ -3,7 +3,7 @@ find_package(Threads REQUIRED)
 
 add_library(grapes_model STATIC model.cpp)
 target_include_directories(grapes_model PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(grapes_model PRIVATE grapes::dynamics grapes::microphysics grapes::radiation grapes::io)
+target_link_libraries(grapes_model PRIVATE grapes::kernels grapes::dynamics grapes::microphysics grapes::radiation grapes::io)
 
 add_library(grapes_commands STATIC bench.cpp cases.cpp child.cpp measure.cpp recorder.cpp report.cpp run.cpp slices.cpp
             solver_cases.cpp start.cpp storm.cpp summary.cpp supercell.cpp verify.cpp workloads.cpp)
@@ -12,4 +12,4 @@ target_link_libraries(grapes_commands PUBLIC grapes::perf grapes::verification T
 
 add_executable(grapes main.cpp)
 target_link_libraries(grapes PRIVATE grapes_commands CLI11::CLI11)
-install(TARGETS grapes)
+install(TARGETS grapes DESTINATION bin)

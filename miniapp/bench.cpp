@@ -1,7 +1,7 @@
 // grapes bench: sweeps over thread counts, grids and precisions, and prints and saves what was measured.
 #include <fmt/format.h>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 #include "io/atomic_file.hpp"
 #include "miniapp/child.hpp"
 #include "miniapp/measure.hpp"
@@ -45,6 +45,11 @@ void settle(BenchOptions& options) {
       throw InputError("--variant direct is for single modules: the step's state never leaves the device");
     }
   }
+  for (const verification::Language language : options.languages) {
+    verification::require_language(language);
+    if (options.module == "step" || std::count(options.variants.begin(), options.variants.end(), Variant::tuned) == 0)
+      throw InputError("--interface is for single modules, in the variant tuned");
+  }
   if (!options.threads.empty() && perf::this_build().backend != "openmp") {
     throw InputError(fmt::format("--threads needs an openmp build, and this one is {}", perf::this_build().backend));
   }
@@ -58,6 +63,7 @@ void print(const perf::Results& measured, bool kernels) {
                                "set-up", "transfers", "pinned"}};
   std::string notes;
   for (const perf::Result& r : measured.results) {
+    if (!r.interface.empty()) continue;
     const double per_column = r.seconds.median / static_cast<double>(r.grid.columns());
     rows.push_back({r.module, perf::format_grid(r.grid), r.variant, format_seconds(r.seconds.median),
                     format_seconds(r.seconds.min), format_seconds(r.seconds.max),
@@ -71,6 +77,7 @@ void print(const perf::Results& measured, bool kernels) {
     if (!notes.ends_with(note)) notes += note;
   }
   fmt::print("\n{}\n{}\n", perf::format_table(rows, 3), notes);
+  if (const std::string table = perf::interface_report(measured); !table.empty()) fmt::print("{}\n", table);
   if (kernels) fmt::print("{}\n", perf::kernel_report({{"", measured}}));
   std::fflush(stdout);
 }

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <system_error>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 
 namespace grapes::miniapp {
 namespace {

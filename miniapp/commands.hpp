@@ -10,6 +10,7 @@
 #include "helmholtz/options.hpp"
 #include "io/placement.hpp"
 #include "perf/document.hpp"
+#include "verification/caller.hpp"
 
 namespace grapes::miniapp {
 
@@ -58,6 +59,12 @@ struct BenchOptions : CaseOptions {
   std::vector<Precision> precisions{Precision::double_};
   std::vector<Variant> variants{Variant::tuned};
   std::vector<int> threads;
+
+  // Each module is timed again through these languages, on each kind of array.
+  std::vector<verification::Language> languages;
+  std::vector<Order> orders{Order::ikj};
+  std::vector<Levels> levels{Levels::from_ground};
+  std::vector<Memory> memories{Memory::device};
 
   std::string json;
 };

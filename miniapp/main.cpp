@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <sstream>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 #include "io/text.hpp"
 #include "miniapp/cases.hpp"
 #include "miniapp/commands.hpp"
@@ -82,8 +82,8 @@ CLI::Option* add_list(CLI::App& app, const std::string& option, std::vector<T>& 
 
 /// A list of `names`, or "all" of them.
 template <class Enum>
-void add_choices(CLI::App& app, const std::string& option, std::vector<Enum>& target, std::vector<std::string> names,
-                 const std::string& help) {
+CLI::Option* add_choices(CLI::App& app, const std::string& option, std::vector<Enum>& target,
+                         std::vector<std::string> names, const std::string& help) {
   const auto convert = [names](const std::string& item) {
     std::vector<Enum> values;
     for (std::size_t n = 0; n < names.size(); ++n) {
@@ -92,7 +92,7 @@ void add_choices(CLI::App& app, const std::string& option, std::vector<Enum>& ta
     return values;
   };
   names.emplace_back("all");
-  add_list(app, option, target, convert, help)->transform(CLI::IsMember(names, CLI::ignore_case));
+  return add_list(app, option, target, convert, help)->transform(CLI::IsMember(names, CLI::ignore_case));
 }
 
 void add_variants(CLI::App& app, std::vector<Variant>& variants) {
@@ -252,6 +252,14 @@ Action define_bench(CLI::App& app) {
       ->type_name("N,...")
       ->check(CLI::TypeValidator<unsigned>(""))
       ->check(between(1, 4096));
+  const auto add_kinds = [&](const char* option, auto& target, const auto& names, const char* help) {
+    return add_choices(app, option, target, {names.begin(), names.end()}, help);
+  };
+  auto* interface = add_kinds("--interface", options->languages, verification::language_names,
+                              "Time each module through these too, on a caller's arrays with a halo of 3");
+  add_kinds("--order", options->orders, verification::order_names, "Of those arrays. Default: ikj")->needs(interface);
+  add_kinds("--levels", options->levels, verification::levels_names, "Default: from-ground")->needs(interface);
+  add_kinds("--memory", options->memories, verification::memory_names, "Default: device")->needs(interface);
   app.add_flag("--pinned", options->pinned,
                "On a GPU, time calls with pinned, overlapped copies for fused and tuned too");
   app.add_flag("--kernels", options->kernels, "Print each kernel's time, bytes and share of the triad bandwidth");

@@ -4,9 +4,9 @@
 
 #include <set>
 
-#include "core/error.hpp"
 #include "core/label.hpp"
 #include "core/timer.hpp"
+#include "grapes/error.hpp"
 #include "miniapp/model.hpp"
 #include "miniapp/solver_cases.hpp"
 #include "miniapp/start.hpp"
@@ -43,6 +43,18 @@ Findings check_answer(const Columns& p, const Arrays& results, Precision precisi
 
 std::string describe_solve(const std::string& origin, const HelmholtzProblem& problem) {
   return fmt::format("{}, dt {:g} s, to a residual of {:g}", origin, problem.dt, problem.options.tolerance);
+}
+
+std::vector<Caller> callers(const BenchOptions& options) {
+  std::vector<Caller> all;
+  for (const Memory memory : options.memories) {
+    for (const Order order : options.orders) {
+      for (const Levels levels : options.levels) {
+        for (const Language language : options.languages) all.push_back({language, order, levels, memory});
+      }
+    }
+  }
+  return all;
 }
 
 class Bench {
@@ -159,6 +171,26 @@ class Bench {
         result.pinned_seconds = time_calls(*trial, [] {}).median;
         require(result.module + " with pinned copies", check_answer(problem, trial->results(), precision_));
       }
+      results_.push_back(result);
+      if (variant == Variant::tuned) time_callers(problem, result);
+    }
+  }
+
+  /// `own` is the result of the same calls on the module's own fields, whose iterations these repeat.
+  template <class Problem>
+  void time_callers(const Problem& problem, const perf::Result& own) {
+    for (const Caller& caller : callers(options_)) {
+      const auto trial = load(problem, precision_, caller);
+      perf::Result result = own;
+      result.interface = caller.name();
+      result.seconds = time_calls(*trial, [] {});
+      require(fmt::format("{} through {}", own.module, caller.name()),
+              check_answer(problem, trial->results(), precision_));
+      result.setup_seconds = trial->setup_seconds();
+      result.transfer_seconds = result.pinned_seconds = 0;
+      result.pinned_transfer_seconds = trial->pinned_transfer_seconds();
+      trial->restore();
+      result.profile = perf::profile([&] { trial->call(); });
       results_.push_back(result);
     }
   }

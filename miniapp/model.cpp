@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/error.hpp"
 #include "dynamics/dynamics.hpp"
+#include "grapes/error.hpp"
 #include "io/output.hpp"
 #include "miniapp/coupling.hpp"
 #include "miniapp/host_copy.hpp"
@@ -317,9 +317,10 @@ class CoupledModel final : public Model {
 }  // namespace
 
 const std::map<std::string, double>& well_mixed() {
-  static const std::map<std::string, double> gases{{"co2", 415e-6},    {"n2o", 333e-9},    {"co", 0},
-                                                   {"ch4", 1.88e-6},   {"o2", 0.2095},     {"ccl4", 78e-12},
-                                                   {"cfc11", 224e-12}, {"cfc12", 497e-12}, {"cfc22", 248e-12}};
+  constexpr WellMixedGases g;
+  static const std::map<std::string, double> gases{{"co2", g.co2},     {"n2o", g.n2o},     {"co", g.co},
+                                                   {"ch4", g.ch4},     {"o2", g.o2},       {"ccl4", g.ccl4},
+                                                   {"cfc11", g.cfc11}, {"cfc12", g.cfc12}, {"cfc22", g.cfc22}};
   return gases;
 }
 

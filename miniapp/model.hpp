@@ -61,7 +61,7 @@ class Model {
   [[nodiscard]] virtual verification::Arrays last_increment() const = 0;
 };
 
-/// Moles per mole of dry air, about 2020.
+/// The defaults of WellMixedGases, by name.
 const std::map<std::string, double>& well_mixed();
 
 /// All three modules take the variant of `solver`.

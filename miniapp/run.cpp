@@ -6,8 +6,8 @@
 #include <csignal>
 #include <filesystem>
 
-#include "core/error.hpp"
 #include "core/timer.hpp"
+#include "grapes/error.hpp"
 #include "miniapp/recorder.hpp"
 #include "miniapp/summary.hpp"
 #include "perf/platform.hpp"

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <set>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 #include "io/atomic_file.hpp"
 #include "io/damage_guard.hpp"
 #include "io/interpolated.hpp"

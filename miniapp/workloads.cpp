@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 #include "io/damage_guard.hpp"
 #include "io/readers/readers.hpp"
 #include "miniapp/model.hpp"

@@ -2,7 +2,7 @@ find_package(nlohmann_json REQUIRED)
 
 add_library(grapes_platform STATIC platform.cpp profile.cpp)
 target_include_directories(grapes_platform PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(grapes_platform PRIVATE grapes::core)
+target_link_libraries(grapes_platform PRIVATE grapes::kernels grapes::core)
 string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
 string(JOIN " " flags ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}} ${GRAPES_FLAGS})
 file(CONFIGURE OUTPUT build_info.hpp CONTENT [[

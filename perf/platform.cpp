@@ -8,7 +8,7 @@
 
 #include "build_info.hpp"
 #include "core/backend.hpp"
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 
 namespace grapes::perf {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 #include "perf/table.hpp"
 
 namespace grapes::perf {
@@ -34,9 +34,9 @@ struct Entry {
     return describe_platform(file->build, {file->machine.device, result->threads});
   }
   [[nodiscard]] std::string name() const {
-    return result->solver.empty() || result->solver == "multigrid"
-               ? result->module
-               : fmt::format("{} ({})", result->module, result->solver);
+    std::string text = result->module;
+    if (!result->solver.empty() && result->solver != "multigrid") text += fmt::format(" ({})", result->solver);
+    return result->interface.empty() ? text : fmt::format("{} through {}", text, result->interface);
   }
 };
 
@@ -131,6 +131,27 @@ std::string speedup_report(const std::vector<NamedResults>& files, Format format
       {fmt::format("Speed-up over {} ({})", base.platform(), first.path),
        "The other ratios are over the fastest CPU result of the same work and precision, on one thread or on any.",
        "The spread is the greatest time less the least, over the median."});
+}
+
+std::string interface_report(const Results& results, Format format) {
+  Document report({"module", "interface"}, {{"per call", Unit::seconds},
+                                            {"of C++", Unit::share},
+                                            {"set-up", Unit::seconds},
+                                            {"pinned transfers", Unit::seconds},
+                                            {"of the larger", Unit::share}});
+  const Result* own = nullptr;  // each comes before those of its callers
+  for (const Result& r : results.results) {
+    if (r.interface.empty()) own = &r;
+    if (r.interface.empty() || own == nullptr) continue;
+    if (own + 1 == &r) report.begin_section(fmt::format("{}: {}, {}", r.module, format_grid(r.grid), r.precision));
+    const double seconds = r.seconds.median, alone = own->seconds.median, transfers = if_any(r.pinned_transfer_seconds);
+    report.add({r.module, r.interface},
+               {seconds, seconds / alone, r.setup_seconds, transfers, seconds / std::max(transfers, alone)});
+  }
+  return report.empty()
+             ? ""
+             : report.render(format,
+                             {"On a caller's arrays, beside the same call from C++ on the module's own fields."});
 }
 
 std::string kernel_report(const std::vector<NamedResults>& files, Format format) {

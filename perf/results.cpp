@@ -9,7 +9,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 
 namespace grapes::perf {
 namespace {
@@ -33,7 +33,9 @@ Result read_result(const Json& json, int threads) {
                 .threads = json.value("threads", threads),
                 .pinned_seconds = json.value("pinned_seconds", 0.0),
                 .triad_bandwidth = json.value("triad_bandwidth", 0.0),
-                .profile = {{}, json.value("transferred_bytes", 0.0)}};
+                .profile = {{}, json.value("transferred_bytes", 0.0)},
+                .interface = json.value("interface", ""),
+                .pinned_transfer_seconds = json.value("pinned_transfer_seconds", 0.0)};
   for (const Json& k : json.value("kernels", Json::array()))
     result.profile.kernels.push_back({k.at("name"), k.at("launches"), k.at("seconds"), k.at("bytes")});
   if (result.seconds.median <= 0) throw InputError(fmt::format("the median time of {} is not positive", result.module));
@@ -84,6 +86,8 @@ std::string to_json(const Results& results) {
          {"pinned_seconds", r.pinned_seconds},
          {"triad_bandwidth", r.triad_bandwidth},
          {"transferred_bytes", r.profile.transferred_bytes},
+         {"interface", r.interface},
+         {"pinned_transfer_seconds", r.pinned_transfer_seconds},
          {"kernels", kernels}});
   }
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";

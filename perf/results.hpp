@@ -53,6 +53,8 @@ struct Result {
   double pinned_seconds = 0;   ///< a call with its copies, which are pinned and overlapped; 0 if not measured
   double triad_bandwidth = 0;  ///< bytes a second, on these threads
   Profile profile;
+  std::string interface;  ///< the language and the arrays of the caller; empty for C++ on the modules' own fields
+  double pinned_transfer_seconds = 0;  ///< of such a caller's host arrays alone, if they were pinned
 
   /// The `direct` variant's time includes its transfers.
   [[nodiscard]] double seconds_without_transfers() const {

@@ -7,7 +7,7 @@
 #include <functional>
 #include <string>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 #include "verification/reference.hpp"
 #include "verification/trial.hpp"
 

@@ -10,7 +10,7 @@ using radiation::bands;
 using radiation::first_g_point;
 
 /// The file has [column][level].
-Array read_profiles(const io::Hdf5Reader& file, const std::string& name, Extent e) {
+Array read_by_column(const io::Hdf5Reader& file, const std::string& name, Extent e) {
   const Array stored = file.read(name, {e.nx, e.nz});
   return tabulate(e, [&](int i, int, int k) { return stored(k, i); });
 }
@@ -28,10 +28,10 @@ class Comparison {
   /// `sky` is "" or "clear_".
   void fluxes(const std::string& folder, const Arrays& got, const std::string& sky, const Tolerances& tolerances) {
     for (const char* name : {"flux_up", "flux_dn"}) {
-      const Array expected = read_profiles(file_, path(folder + name), cells_.interfaces());
+      const Array expected = read_by_column(file_, path(folder + name), cells_.interfaces());
       findings.push_back({folder + name, largest_difference(got.at(sky + name), expected), tolerances.flux});
     }
-    const Array expected = read_profiles(file_, path(folder + "heating"), cells_), &heating = got.at(sky + "heating");
+    const Array expected = read_by_column(file_, path(folder + "heating"), cells_), &heating = got.at(sky + "heating");
     add_worst(folder + "heating", cells_, [&](int i, int j, int k) {
       const double dp = p_lev_(i, j, k) - p_lev_(i, j, k + 1);
       return Finding{
@@ -102,11 +102,12 @@ RadiationProblem read_radiation(const io::Hdf5Reader& file, const std::string& g
   RadiationProblem problem;
   for (const char* name : {"p_lay", "t_lay", "h2o", "co2", "o3", "n2o", "co", "ch4", "o2", "ccl4", "cfc11", "cfc12",
                            "cfc22", "cloud_fraction", "lwp", "iwp", "r_liq", "d_ice"}) {
-    problem.in[name] = read_profiles(file, folder + name, cells);
+    problem.in[name] = read_by_column(file, folder + name, cells);
   }
-  if (file.has(folder + "col_dry")) problem.in["col_dry"] = read_profiles(file, folder + "col_dry", cells);
-  for (const char* name : {"p_lev", "t_lev"}) problem.in[name] = read_profiles(file, folder + name, cells.interfaces());
-  problem.in["emissivity"] = read_profiles(file, folder + "emissivity", {cells.nx, 1, bands});
+  if (file.has(folder + "col_dry")) problem.in["col_dry"] = read_by_column(file, folder + "col_dry", cells);
+  for (const char* name : {"p_lev", "t_lev"})
+    problem.in[name] = read_by_column(file, folder + name, cells.interfaces());
+  problem.in["emissivity"] = read_by_column(file, folder + "emissivity", {cells.nx, 1, bands});
   problem.in["t_sfc"] = file.read(folder + "t_sfc", {cells.nx});
   return problem;
 }

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 
 namespace grapes::verification {
 

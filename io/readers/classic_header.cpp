@@ -8,7 +8,7 @@
 #include <fstream>
 #include <vector>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 
 namespace grapes::io {
 namespace {

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <memory>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 #include "io/readers/grads_descriptor.hpp"
 #include "io/readers/readers.hpp"
 

@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 #include "io/damage_guard.hpp"
 #include "io/readers/readers.hpp"
 

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <numeric>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 #include "io/catalogue.hpp"
 #include "io/readers/classic_header.hpp"
 

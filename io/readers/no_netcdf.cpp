@@ -1,5 +1,5 @@
 // Stands in for the netCDF readers in a build without the library.
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 #include "io/readers/readers.hpp"
 
 namespace grapes::io {

@@ -1,6 +1,6 @@
 #include <fstream>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 #include "io/output.hpp"
 #include "io/readers/readers.hpp"
 #include "io/text.hpp"

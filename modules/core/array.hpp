@@ -1,9 +1,11 @@
 // Sizes and plain host arrays: the form in which data enters and leaves the program. Needs no Kokkos.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -20,6 +22,13 @@ struct Extent {
   [[nodiscard]] constexpr Extent interfaces() const { return {nx, ny, nz + 1}; }
   [[nodiscard]] constexpr Extent surface() const { return {nx, ny, 1}; }
   friend constexpr bool operator==(const Extent&, const Extent&) = default;
+};
+
+/// The rows `first` <= j < `last`; by default, all.
+struct Rows {
+  int first = 0, last = std::numeric_limits<int>::max();
+
+  [[nodiscard]] constexpr Rows within(int ny) const { return {std::clamp(first, 0, ny), std::clamp(last, 0, ny)}; }
 };
 
 /// Doubles on the host, dense and in the order of the files: [k][j][i].

@@ -76,16 +76,16 @@ GRAPES_INLINE To bit_cast(const From& from) {
 }
 
 /// Treats subnormal numbers as zero while it lives: they mean nothing here, and cost an x86 core 100 cycles each.
-/// The GPU build asks its compiler for the same.
+/// The GPU build asks its compiler for the same. Traps are off too, because lanes that are not used may divide by 0.
 struct FlushSubnormals {
 #if defined(__SSE__) && !GRAPES_GPU
-  FlushSubnormals() { _mm_setcsr(saved_ | inputs_and_results); }
+  FlushSubnormals() { _mm_setcsr(saved_ | inputs_and_results | no_traps); }
   ~FlushSubnormals() { _mm_setcsr(saved_); }
   FlushSubnormals(const FlushSubnormals&) = delete;
   FlushSubnormals& operator=(const FlushSubnormals&) = delete;
 
  private:
-  static constexpr unsigned inputs_and_results = 0x8040;
+  static constexpr unsigned inputs_and_results = 0x8040, no_traps = 0x1f80;
   unsigned saved_ = _mm_getcsr();
 #endif
 };

@@ -5,8 +5,8 @@
 
 #include <limits>
 
-#include "core/error.hpp"
 #include "core/launch.hpp"
+#include "grapes/error.hpp"
 
 namespace grapes {
 namespace {

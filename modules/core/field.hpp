@@ -50,6 +50,9 @@ class Field {
     data_ = allocate<T>(label, layout_.size);
   }
 
+  /// A caller's memory, with point (0, 0, 0) at `first`. It has neither halo nor padding, and strides of any sign.
+  Field(T* first, const Layout& layout) : data_(first - layout.origin, layout.size), layout_(layout) {}
+
   /// N fields in one allocation: on a GPU, each allocation costs as much time as clearing 200 MB.
   template <int N>
   static Kokkos::Array<Field, N> several(const std::string& label, const Layout& layout) {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/constants.hpp"
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 
 namespace grapes {
 namespace {

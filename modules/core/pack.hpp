@@ -70,6 +70,14 @@ struct Pack {
     }
   }
 
+  /// Loads the first `count` lanes, or all if there are fewer. The others repeat the last of those.
+  static GRAPES_INLINE Pack load(const T* from, int count) {
+    if (Width == 1 || count >= Width) return load(from);
+    T lanes[Width];
+    for (int lane = 0; lane < Width; ++lane) lanes[lane] = from[lane < count ? lane : count - 1];
+    return load(lanes);
+  }
+
   GRAPES_INLINE void store(T* to) const {
     if constexpr (Width == 1) {
       *to = raw;

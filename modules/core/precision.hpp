@@ -4,9 +4,12 @@
 #include <memory>
 #include <utility>
 
+#include "grapes/arrays.hpp"
+
 namespace grapes {
 
-enum class Precision { single, double_ };
+template <class Real>
+inline constexpr Precision precision_of = sizeof(Real) == 4 ? Precision::single : Precision::double_;
 
 constexpr const char* name_of(Precision precision) { return precision == Precision::single ? "single" : "double"; }
 

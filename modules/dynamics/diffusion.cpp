@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
 #include "core/halo.hpp"
 #include "core/launch.hpp"
+#include "grapes/error.hpp"
 #include "helmholtz/metrics.hpp"
 
 namespace grapes::dynamics {

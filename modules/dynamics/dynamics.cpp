@@ -4,11 +4,11 @@
 
 #include <numeric>
 
-#include "core/error.hpp"
 #include "core/halo.hpp"
 #include "dynamics/forces.hpp"
 #include "dynamics/relaxation.hpp"
 #include "dynamics/water.hpp"
+#include "grapes/error.hpp"
 #include "helmholtz/metrics.hpp"
 
 namespace grapes::dynamics {

@@ -1,7 +1,7 @@
 #include "dynamics/relaxation.hpp"
 
-#include "core/error.hpp"
 #include "core/launch.hpp"
+#include "grapes/error.hpp"
 
 namespace grapes::dynamics {
 namespace {

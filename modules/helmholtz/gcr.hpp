@@ -8,7 +8,7 @@
 #include <array>
 #include <utility>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 #include "helmholtz/passes.hpp"
 #include "helmholtz/solver.hpp"
 

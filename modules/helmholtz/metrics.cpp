@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
 #include "core/fault.hpp"
 #include "core/halo.hpp"
 #include "core/launch.hpp"
+#include "grapes/error.hpp"
 
 namespace grapes::helmholtz {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/error.hpp"
 #include "core/fault.hpp"
+#include "grapes/error.hpp"
 
 namespace grapes::helmholtz {
 namespace {
@@ -14,13 +14,21 @@ static_assert(stencil_offset(straight_down).dk == -1 && stencil_offset(straight_
 // The causes of a fault. Those below stencil_points name a coefficient that points outside.
 constexpr int bad_sum = stencil_points, bad_column = stencil_points + 1, bad_mass = stencil_points + 2;
 
+/// In words, which hold for any order of the coefficients and of the levels.
+std::string bearing(int s) {
+  constexpr const char* words[3][3] = {{" west", "", " east"}, {" south", "", " north"}, {" below", "", " above"}};
+  const Offset to = stencil_offset(s);
+  return fmt::format("{}{}{}", words[1][to.dj + 1], words[0][to.di + 1], words[2][to.dk + 1]);
+}
+
 [[noreturn]] void refuse(const Fault& fault) {
   constexpr const char* rules[] = {"a row must have finite coefficients and a sum other than 0",
                                    "the coefficients straight up and down must have the sign opposite to the row's sum",
                                    "the mass of a column must be finite and positive"};
-  const std::string rule = fault.cause < stencil_points
-                               ? fmt::format("coefficient {} points outside the domain and must be 0", fault.cause)
-                               : rules[fault.cause - bad_sum];
+  const std::string rule =
+      fault.cause < stencil_points
+          ? fmt::format("the coefficient{} points outside the domain and must be 0", bearing(fault.cause))
+          : rules[fault.cause - bad_sum];
   throw InputError(fmt::format("helmholtz: at cell ({}, {}, {}), {}", fault.i, fault.j, fault.k, rule));
 }
 

@@ -58,15 +58,17 @@ struct Diagnose {
   KOKKOS_FUNCTION void operator()(const Strip& strip) const {
     for (int k = 0; k < state.t.layout().cells.nz; ++k) {
       for (int i = strip.first; i < strip.last; i += V::width) {
-        const auto get = [&](const auto& field) { return V::load(field.address(i, strip.j, k)); };
-        const auto at = [&](const Field<Real>& field) { return field.address(i, strip.j, k); };
-        if (out.re_cloud.present()) cloud_radius(get(air.rho) * get(state.qc)).store(at(out.re_cloud));
-        if (out.re_ice.present()) ice_radius(get(air.rho) * get(state.qi)).store(at(out.re_ice));
+        const auto get = [&](const auto& field) { return V::load(field.address(i, strip.j, k), strip.last - i); };
+        const auto set = [&](const Field<Real>& field, V value) {
+          value.store(field.address(i, strip.j, k), strip.last - i);
+        };
+        if (out.re_cloud.present()) set(out.re_cloud, cloud_radius(get(air.rho) * get(state.qc)));
+        if (out.re_ice.present()) set(out.re_ice, ice_radius(get(air.rho) * get(state.qi)));
         if (out.re_snow.present())
-          snow_radius(species.snow, get(air.rho) * get(state.qs), get(state.t)).store(at(out.re_snow));
+          set(out.re_snow, snow_radius(species.snow, get(air.rho) * get(state.qs), get(state.t)));
         if (out.dbz.present()) {
           const Cell<V> cell{get(state.t), get(state.qv), 0, 0, get(state.qr), get(state.qs), get(state.qg)};
-          reflectivity(species, cell, get(air.p)).store(at(out.dbz));
+          set(out.dbz, reflectivity(species, cell, get(air.p)));
         }
       }
     }

@@ -46,8 +46,8 @@ struct FindTops {
       searching = 0;
       for (int n = 0; n < packs; ++n) {
         if (all(found[n] > 0)) continue;
-        const int offset = strip.j * fields.stride_j + k * fields.stride_k + strip.first + n * V::width;
-        const auto get = [&](Variable v) { return V::load(fields.origin[v] + offset); };
+        const int i = strip.first + n * V::width, offset = strip.j * fields.stride_j + k * fields.stride_k + i;
+        const auto get = [&](Variable v) { return V::load(fields.origin[v] + offset, strip.last - i); };
         const Cell<V> cell{get(temperature), get(vapour), get(cloud), get(ice), get(rain), get(snow), get(graupel)};
         found[n] = max(found[n], where(needs_work(cell, get(pressure)), V(k + 1)));
         ++searching;

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 #include "microphysics/diagnostics.hpp"
 #include "microphysics/drivers.hpp"
 #include "microphysics/ladder.hpp"
@@ -31,10 +31,10 @@ void report_precipitation(Extent cells, const LandedFields<Real>& landed, const 
       "wsm6::precipitation", cells.surface(), KOKKOS_LAMBDA(int i, int j, int) {
         const Real snow = landed.snow(i, j) + landed.ice(i, j), graupel = landed.graupel(i, j);
         const Real total = landed.rain(i, j) + snow + graupel;
-        out.total(i, j) = total;
-        out.snow(i, j) = snow;
-        out.graupel(i, j) = graupel;
-        out.frozen_fraction(i, j) = (snow + graupel) / (total + Real(1e-12));
+        if (out.total.present()) out.total(i, j) = total;
+        if (out.snow.present()) out.snow(i, j) = snow;
+        if (out.graupel.present()) out.graupel(i, j) = graupel;
+        if (out.frozen_fraction.present()) out.frozen_fraction(i, j) = (snow + graupel) / (total + Real(1e-12));
         landed.ice(i, j) = landed.rain(i, j) = landed.snow(i, j) = landed.graupel(i, j) = 0;
       });
 }
@@ -80,7 +80,7 @@ void Wsm6<Real>::step(const State<Real>& state, const Air<Real>& air, double dt,
   }
   check_fields(state, air, cells_);
   for (const Field<Real>* field : {&fallen.total, &fallen.snow, &fallen.graupel, &fallen.frozen_fraction}) {
-    require_extent("for precipitation", field->layout(), cells_.surface());
+    if (field->present()) require_extent("for precipitation", field->layout(), cells_.surface());
   }
   const int count = std::max(1, static_cast<int>(std::lround(dt / 120)));
   const SubStep<Real> first{
@@ -100,10 +100,12 @@ void Wsm6<Real>::step(const State<Real>& state, const Air<Real>& air, double dt,
 template <class Real>
 void Wsm6<Real>::diagnose(const State<Real>& state, const Air<Real>& air, const Diagnostics<Real>& diagnostics) const {
   check_fields(state, air, cells_);
+  bool wanted = false;
   for (const Field<Real>* field :
        {&diagnostics.re_cloud, &diagnostics.re_ice, &diagnostics.re_snow, &diagnostics.dbz}) {
-    if (field->present()) require_extent("for a diagnostic", field->layout(), cells_);
+    if (field->present()) require_extent("for a diagnostic", field->layout(), cells_), wanted = true;
   }
+  if (!wanted) return;
   for_each_strip("wsm6::diagnostics", cells_,
                  Diagnose<Real>{state, air, diagnostics, Hydrometeors<Real>(options_.hail)});
 }

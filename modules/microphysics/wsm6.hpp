@@ -25,6 +25,7 @@ struct Air {
 };
 
 /// What reached the ground during one call [kg/m2]: everything, snow with cloud ice, and graupel; and the frozen share.
+/// Only the fields that are allocated are written.
 template <class Real>
 struct Precipitation {
   Field<Real> total, snow, graupel, frozen_fraction;

@@ -49,8 +49,10 @@ class CpuDriver {
   void run(const Problem<Real>& problem) const {
     // Neighbours share the cache lines of the caller's fields, so a thread takes a run of them.
     const int inputs_and_outputs = 16 * problem.cells.nz;
-    for_each_task({"rrtm::columns", sizeof(Real) * inputs_and_outputs}, static_cast<int>(problem.cells.columns()), 16,
-                  [&](int column, int worker) { Worker(*this, problem, column, &scratch_(worker, 0)).run(); });
+    for_each_task({"rrtm::columns", sizeof(Real) * inputs_and_outputs}, problem.last_column - problem.first_column, 16,
+                  [&](int column, int worker) {
+                    Worker(*this, problem, problem.first_column + column, &scratch_(worker, 0)).run();
+                  });
   }
 
  private:

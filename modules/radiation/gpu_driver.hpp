@@ -12,6 +12,8 @@ class GpuDriver {
  public:
   explicit GpuDriver(const Problem<Real>& problem) : work_(problem, 1'500'000) {}
 
+  [[nodiscard]] int columns_at_once() const { return work_.capacity; }
+
   void run(const Problem<Real>& problem) const {
     const auto simple = [](const Label& label, Extent box, const auto& kernel) {
       constexpr bool large = std::is_same_v<decltype(kernel), const DescribeLayers<Real>&>;

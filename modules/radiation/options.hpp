@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/variant.hpp"
+#include "grapes/radiation.hpp"
 
 namespace grapes::radiation {
 
@@ -12,8 +13,6 @@ inline constexpr int bands = 16, g_points = 140;
 /// The g-points of band b run from first_g_point[b] to first_g_point[b + 1]. Both count from 0.
 inline constexpr std::array<int, bands + 1> first_g_point = {0,   10,  22,  38,  52,  68,  76,  88, 96,
                                                              108, 114, 122, 130, 134, 136, 138, 140};
-
-enum class Overlap { random, maximum_random };
 
 struct Options {
   Overlap overlap = Overlap::maximum_random;

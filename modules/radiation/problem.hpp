@@ -38,6 +38,7 @@ struct Problem {
   FaultFlag faults;
   Extent cells;
   Options options;
+  int first_column = 0, last_column = 0;  ///< those to work on, counted i first, without the last
 
   /// The caller's layers and the cap's.
   [[nodiscard]] GRAPES_INLINE int layers() const { return cells.nz + (options.cap ? cap_layers : 0); }

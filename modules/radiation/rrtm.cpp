@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "core/error.hpp"
+#include "grapes/error.hpp"
 #include "radiation/ladder.hpp"
 #if GRAPES_GPU
 #include "radiation/gpu_driver.hpp"
@@ -107,12 +107,13 @@ template <class Real>
 Rrtm<Real>::~Rrtm() = default;
 
 template <class Real>
-void Rrtm<Real>::run(const Inputs<Real>& inputs, const Outputs<Real>& outputs) {
+void Rrtm<Real>::start(const Inputs<Real>& inputs, const Outputs<Real>& outputs, Rows rows) {
   Problem<Real> problem = workspace_->problem;
   problem.in = inputs;
   problem.out = outputs;
-  const auto list = arguments(inputs, problem.cells);
-  for (const Argument<Real>& argument : list) {
+  rows = rows.within(problem.cells.ny);
+  problem.first_column = rows.first * problem.cells.nx, problem.last_column = rows.last * problem.cells.nx;
+  for (const Argument<Real>& argument : arguments(inputs, problem.cells)) {
     if (argument.required || argument.field.present())
       require_extent(argument.name, argument.field.layout(), argument.extent);
   }
@@ -120,11 +121,25 @@ void Rrtm<Real>::run(const Inputs<Real>& inputs, const Outputs<Real>& outputs) {
 
   const grapes::Region region("radiation");
   workspace_->tuned ? workspace_->tuned->run(problem) : workspace_->untuned->run(problem);
+}
 
+template <class Real>
+void Rrtm<Real>::finish() {
+  const Problem<Real>& problem = workspace_->problem;
   if (const auto fault = problem.faults.take()) {
-    throw InputError(fmt::format("radiation: {} in column ({}, {}) at layer {} must {}", list[fault->cause].name,
-                                 fault->i, fault->j, fault->k, list[fault->cause].rule));
+    const Argument<Real> bad = arguments(problem.in, problem.cells)[fault->cause];
+    throw InputError(fmt::format("radiation: {} in column ({}, {}) at layer {} must {}", bad.name, fault->i, fault->j,
+                                 fault->k, bad.rule));
   }
+}
+
+template <class Real>
+int Rrtm<Real>::rows_at_once() const {
+  const Extent cells = workspace_->problem.cells;
+#if GRAPES_GPU
+  if (workspace_->tuned) return std::max(workspace_->tuned->columns_at_once() / cells.nx, 1);
+#endif
+  return cells.ny;
 }
 
 template class Rrtm<float>;

@@ -66,7 +66,17 @@ class Rrtm {
 
   /// Throws InputError, naming the column and layer, for a value that is not finite, a temperature that is not
   /// positive, or pressure that does not fall with height.
-  void run(const Inputs<Real>& inputs, const Outputs<Real>& outputs);
+  void run(const Inputs<Real>& inputs, const Outputs<Real>& outputs) {
+    start(inputs, outputs, {});
+    finish();
+  }
+
+  /// The two halves of `run`, for some rows. A GPU works between them, and `finish` waits for it.
+  void start(const Inputs<Real>& inputs, const Outputs<Real>& outputs, Rows rows);
+  void finish();
+
+  /// The rows that it takes to keep the device busy.
+  [[nodiscard]] int rows_at_once() const;
 
  private:
   struct Workspace;

@@ -265,12 +265,12 @@ struct Workings {
   /// Runs all stages on each chunk. `launch(label, box, kernel)` launches a simple one, and `transfer(chunk)` the rest.
   template <class Launch, class Transfer>
   void run(const Problem<Real>& problem, const Launch& launch, const Transfer& transfer) const {
-    const int columns = static_cast<int>(problem.cells.columns()), layers = problem.layers(),
-              interfaces = problem.cells.nz + 1;
+    const int layers = problem.layers(), interfaces = problem.cells.nz + 1;
     constexpr int word = sizeof(Real), inputs = 10, outputs = 6;
     Chunk<Real> part = chunk;
-    for (part.problem = problem; part.first < columns; part.first += capacity) {
-      part.count = std::min(columns - part.first, capacity);
+    part.problem = problem;
+    for (part.first = problem.first_column; part.first < problem.last_column; part.first += capacity) {
+      part.count = std::min(problem.last_column - part.first, capacity);
       launch(Label{"rrtm::describe_layers", word * (inputs + cloud_cover + 1)}, Extent{part.count, 1, layers},
              DescribeLayers<Real>{part});
       launch(Label{"rrtm::sum_water", word * 2 * layers}, Extent{part.count, 1, 1}, SumWater<Real>{part});

@@ -44,7 +44,7 @@ HelmholtzProblem noisy_problem(const Grid& grid, double dt, double relief, unsig
   return p;
 }
 
-Grid box(int nx, int ny, int nz, Periodic periodic = {}) {
+Grid box_grid(int nx, int ny, int nz, Periodic periodic = {}) {
   return Grid::cartesian(nx, ny, stretched_levels(nz, 15000), 2000, 2500, 1e-4, periodic);
 }
 Grid globe(int nx, int ny, int nz) { return Grid::global(nx, ny, stretched_levels(nz, 20000)); }
@@ -60,8 +60,8 @@ TEST(Helmholtz, EverySolverSatisfiesTheFiveEquationsOnRandomGrids) {
   std::mt19937 random(3);
   const auto pick = [&](std::initializer_list<int> options) { return options.begin()[random() % options.size()]; };
   for (unsigned seed = 0; seed < 36; ++seed) {
-    const Grid grid = box(pick({1, 2, 3, 7, 16, 37}), pick({1, 2, 5, 12}), pick({2, 3, 9, 21}),
-                          {pick({0, 1}) == 1, pick({0, 1}) == 1});
+    const Grid grid = box_grid(pick({1, 2, 3, 7, 16, 37}), pick({1, 2, 5, 12}), pick({2, 3, 9, 21}),
+                               {pick({0, 1}) == 1, pick({0, 1}) == 1});
     HelmholtzProblem problem = noisy_problem(grid, pick({5, 30}), pick({0, 300}), seed);
     const Precision precision = precisions[seed % 2];
     problem.options = {static_cast<Method>(seed % 3), by_precision(precision, 1e-6, 1e-12)};
@@ -71,7 +71,7 @@ TEST(Helmholtz, EverySolverSatisfiesTheFiveEquationsOnRandomGrids) {
 }
 
 TEST(Helmholtz, MultigridIterationsDoNotGrowWithTheGrid) {
-  for (const int n : {23, 47, 130}) EXPECT_LE(iterations(noisy_problem(box(n, n * 3 / 4, 20), 30, 300)), 9) << n;
+  for (const int n : {23, 47, 130}) EXPECT_LE(iterations(noisy_problem(box_grid(n, n * 3 / 4, 20), 30, 300)), 9) << n;
   for (const int n : {36, 90, 181})
     EXPECT_LE(iterations(noisy_problem(globe(n, n / 2, 12), 1800.0 * 360 / n, 1000)), 12) << n;
 }
@@ -93,7 +93,7 @@ TEST(Helmholtz, SolvesThinPrimeAndTinyGridsWithAHugeStep) {
       for (const Precision precision : precisions) {
         // An acoustic Courant number of 100, and of 2000 in double.
         const double dt = by_precision(precision, 1e3, 2e4);
-        EXPECT_LE(iterations(noisy_problem(box(nx, ny, 9, {periodic, periodic}), dt, 0), precision), 30)
+        EXPECT_LE(iterations(noisy_problem(box_grid(nx, ny, 9, {periodic, periodic}), dt, 0), precision), 30)
             << nx << "x" << ny << " " << periodic;
       }
     }
@@ -104,7 +104,7 @@ TEST(Helmholtz, SolvesThinPrimeAndTinyGridsWithAHugeStep) {
 // layer.
 TEST(Helmholtz, AFloatSolutionKeepsContinuityInThinLayers) {
   for (const Variant variant : {Variant::resident, Variant::tuned}) {
-    HelmholtzProblem problem = noisy_problem(box(12, 9, 50), 60, 0);
+    HelmholtzProblem problem = noisy_problem(box_grid(12, 9, 50), 60, 0);
     for (auto& [name, array] : problem.in) {
       for (double& value : array.values) value = name == "pi" ? 1e-4 + value : 0;
     }
@@ -115,12 +115,12 @@ TEST(Helmholtz, AFloatSolutionKeepsContinuityInThinLayers) {
 
 TEST(Helmholtz, SolvesOverSlopesAboveTwo) {
   for (const Precision precision : precisions)
-    EXPECT_LE(iterations(noisy_problem(box(24, 19, 15), 10, 3000), precision), 40);
+    EXPECT_LE(iterations(noisy_problem(box_grid(24, 19, 15), 10, 3000), precision), 40);
 }
 
 TEST(Helmholtz, SolvesTheTallestColumns) {
   for (const Method method : {Method::multigrid, Method::gcr_line}) {
-    HelmholtzProblem problem = noisy_problem(box(37, 3, 256), 10, 100);
+    HelmholtzProblem problem = noisy_problem(box_grid(37, 3, 256), 10, 100);
     problem.options.method = method;
     EXPECT_LE(iterations(problem), 20);
   }
@@ -137,8 +137,9 @@ int iterations(const EquationProblem& system, Precision precision) {
 TEST(StoredCoefficients, TakeAboutAsManyIterationsWhateverTheScaleOfTheirRows) {
   std::mt19937 random(5);
   for (const HelmholtzProblem& problem :
-       {noisy_problem(box(23, 17, 12), 30, 300), noisy_problem(globe(37, 18, 9), 9000, 1000),
-        noisy_problem(box(2, 1, 5, {true, true}), 60, 100), noisy_problem(box(1, 13, 2, {false, true}), 60, 100)}) {
+       {noisy_problem(box_grid(23, 17, 12), 30, 300), noisy_problem(globe(37, 18, 9), 9000, 1000),
+        noisy_problem(box_grid(2, 1, 5, {true, true}), 60, 100),
+        noisy_problem(box_grid(1, 13, 2, {false, true}), 60, 100)}) {
     EquationProblem system = stored_system(problem);
     for (std::size_t row = 0; row < system.b.values.size(); ++row) {
       const double scale = (random() % 2 == 0 ? 1 : -1) * std::exp(std::uniform_real_distribution(-9.0, 9.0)(random));
@@ -153,14 +154,14 @@ TEST(StoredCoefficients, TakeAboutAsManyIterationsWhateverTheScaleOfTheirRows) {
 }
 
 TEST(StoredCoefficients, TheResidualCheckSeesOneWrongValue) {
-  const EquationProblem system = stored_system(noisy_problem(box(6, 5, 7), 30, 300));
+  const EquationProblem system = stored_system(noisy_problem(box_grid(6, 5, 7), 30, 300));
   Array pi = solve(system, Precision::double_).at("pi");
   pi(2, 3, 4) *= 1.01;
   EXPECT_FALSE(check_residual(system, pi, Precision::double_).passed());
 }
 
 TEST(StoredCoefficients, NameTheCellOfABadValue) {
-  const EquationProblem good = stored_system(noisy_problem(box(6, 5, 7), 30, 300));
+  const EquationProblem good = stored_system(noisy_problem(box_grid(6, 5, 7), 30, 300));
   const auto refused = [&](const std::string& message, const auto& spoil) {
     EquationProblem system = good;
     spoil(system);
@@ -168,7 +169,8 @@ TEST(StoredCoefficients, NameTheCellOfABadValue) {
   };
   EXPECT_TRUE(refused("(1, 2, 3), a row must have finite", [](auto& p) { p.coefficients[4](1, 2, 3) = NAN; }));
   EXPECT_TRUE(refused("(1, 2, 3), a row must have finite", [](auto& p) { p.coefficients[9](1, 2, 3) = HUGE_VAL; }));
-  EXPECT_TRUE(refused("(0, 2, 3), coefficient 8 points outside", [](auto& p) { p.coefficients[8](0, 2, 3) = -0.01; }));
+  EXPECT_TRUE(
+      refused("(0, 2, 3), the coefficient west points outside", [](auto& p) { p.coefficients[8](0, 2, 3) = -0.01; }));
   EXPECT_TRUE(refused("(1, 2, 3), the coefficients straight up", [](auto& p) { p.coefficients[16](1, 2, 3) = 0; }));
   EXPECT_TRUE(refused("(4, 1, 0), the mass", [](auto& p) { p.column_mass(4, 1) = 0; }));
 }
@@ -176,8 +178,8 @@ TEST(StoredCoefficients, NameTheCellOfABadValue) {
 // Kokkos Kernels 4.7 adds to the result vector of a triangular solve. Left uncleared, that still converges on easy
 // grids.
 TEST(Helmholtz, IluIsExactForASingleColumnAndStrongOnAPeriodicGrid) {
-  HelmholtzProblem column = noisy_problem(box(1, 1, 30), 30, 0),
-                   periodic = noisy_problem(box(24, 9, 12, {true, true}), 60, 200);
+  HelmholtzProblem column = noisy_problem(box_grid(1, 1, 30), 30, 0),
+                   periodic = noisy_problem(box_grid(24, 9, 12, {true, true}), 60, 200);
   column.options.method = periodic.options.method = Method::gcr_ilu;
   EXPECT_EQ(iterations(column), 1);
   const int ilu = iterations(periodic);
@@ -186,7 +188,7 @@ TEST(Helmholtz, IluIsExactForASingleColumnAndStrongOnAPeriodicGrid) {
 }
 
 TEST(Helmholtz, RowsSumToOne) {
-  const HelmholtzProblem problem = noisy_problem(box(9, 8, 7, {true, false}), 30, 500);
+  const HelmholtzProblem problem = noisy_problem(box_grid(9, 8, 7, {true, false}), 30, 500);
   const auto trial = load(problem, Precision::double_);
   Array sum(problem.cells());
   for (int s = 0; s < helmholtz::stencil_points; ++s) {
@@ -197,7 +199,7 @@ TEST(Helmholtz, RowsSumToOne) {
 }
 
 TEST(Helmholtz, ScalesWithItsRightHandSide) {
-  HelmholtzProblem problem = noisy_problem(box(20, 11, 9), 30, 300);
+  HelmholtzProblem problem = noisy_problem(box_grid(20, 11, 9), 30, 300);
   const int usual = iterations(problem);
   for (auto& entry : problem.in) {
     for (double& value : entry.second.values) value *= 1e-60;
@@ -210,7 +212,7 @@ TEST(Helmholtz, ScalesWithItsRightHandSide) {
 
 TEST(Helmholtz, RepeatsBitForBit) {
   for (const Precision precision : precisions) {
-    const auto trial = load(noisy_problem(box(45, 33, 10), 30, 300), precision);
+    const auto trial = load(noisy_problem(box_grid(45, 33, 10), 30, 300), precision);
     trial->call();
     const Arrays first = trial->results();
     trial->call();
@@ -220,7 +222,7 @@ TEST(Helmholtz, RepeatsBitForBit) {
 
 TEST(Helmholtz, NeverClaimsASolutionThatItDoesNotHave) {
   for (const Method method : {Method::multigrid, Method::gcr_line, Method::gcr_ilu}) {
-    HelmholtzProblem problem = noisy_problem(box(20, 11, 9), 60, 300);
+    HelmholtzProblem problem = noisy_problem(box_grid(20, 11, 9), 60, 300);
     problem.options = {.method = method, .max_iterations = 2};
     EXPECT_TRUE(fails_with<NumericalError>("limit after 2 iterations", [&] { solve(problem, Precision::double_); }));
     problem.in["w"](3, 4, 5) = NAN;
@@ -229,7 +231,7 @@ TEST(Helmholtz, NeverClaimsASolutionThatItDoesNotHave) {
 }
 
 TEST(Helmholtz, TheEquationCheckSeesOneWrongValue) {
-  const HelmholtzProblem problem = noisy_problem(box(6, 5, 7), 30, 300);
+  const HelmholtzProblem problem = noisy_problem(box_grid(6, 5, 7), 30, 300);
   const Arrays right = solve(problem, Precision::double_);
   for (const auto& entry : right) {
     for (const double error : {1e-7, double{NAN}}) {
@@ -242,7 +244,7 @@ TEST(Helmholtz, TheEquationCheckSeesOneWrongValue) {
 
 TEST(Helmholtz, NamesWhatIsWrongWithASetup) {
   const auto refused = [](const std::string& message, const auto& spoil) {
-    HelmholtzProblem problem = noisy_problem(box(6, 5, 7), 30, 300);
+    HelmholtzProblem problem = noisy_problem(box_grid(6, 5, 7), 30, 300);
     spoil(problem);
     return fails_with(message, [&] { load(problem, Precision::single); });
   };

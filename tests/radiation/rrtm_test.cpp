@@ -3,7 +3,7 @@
 namespace grapes::tests {
 namespace {
 
-RadiationProblem reference(const std::string& set = "sets/L30") {
+RadiationProblem reference_set(const std::string& set = "sets/L30") {
   return read_radiation(io::Hdf5Reader(builtin_reference(Module::radiation)), set);
 }
 
@@ -12,12 +12,12 @@ void transform(Array& array, const std::function<double(double)>& function) {
 }
 
 TEST(Radiation, ColumnsDoNotDependOnTheirNeighbours) {
-  for (const Precision precision : precisions) EXPECT_TRUE(columns_are_independent(reference(), precision));
+  for (const Precision precision : precisions) EXPECT_TRUE(columns_are_independent(reference_set(), precision));
 }
 
 TEST(Radiation, TheCapIsTheFourLayersOfTheReference) {
-  RadiationProblem low = reference();
-  const RadiationProblem extended = reference("sets/L34cap");
+  RadiationProblem low = reference_set();
+  const RadiationProblem extended = reference_set("sets/L34cap");
   low.in = pick_columns(low.in, extended.cells().nx, 1, [](std::int64_t n) { return n; });
   low.options.cap = true;
   const Arrays expected = solve(extended, Precision::double_);
@@ -30,7 +30,7 @@ TEST(Radiation, TheCapIsTheFourLayersOfTheReference) {
 }
 
 TEST(Radiation, TheCapAddsNothingAboveATopAtZeroPressure) {
-  RadiationProblem problem = reference();
+  RadiationProblem problem = reference_set();
   for (int i = 0; i < problem.cells().nx; ++i) problem.in["p_lev"](i, 0, problem.cells().nz) = 0;
   const Arrays bare = solve(problem, Precision::single);
   problem.options.cap = true;
@@ -39,7 +39,7 @@ TEST(Radiation, TheCapAddsNothingAboveATopAtZeroPressure) {
 }
 
 TEST(Radiation, ABlackGroundObeysStefanAndBoltzmann) {
-  RadiationProblem problem = reference();
+  RadiationProblem problem = reference_set();
   transform(problem.in["emissivity"], [](double) { return 1; });
   transform(problem.in["t_sfc"], [](double) { return 288; });
   const Array up = solve(problem, Precision::double_).at("flux_up");
@@ -47,7 +47,7 @@ TEST(Radiation, ABlackGroundObeysStefanAndBoltzmann) {
 }
 
 TEST(Radiation, OverlapDoesNotMatterWhenLayersAreFullOrEmpty) {
-  RadiationProblem problem = reference();
+  RadiationProblem problem = reference_set();
   transform(problem.in["cloud_fraction"], [](double c) { return std::ceil(c); });
   const Arrays maximum = solve(problem, Precision::double_);
   problem.options.overlap = radiation::Overlap::random;
@@ -56,7 +56,7 @@ TEST(Radiation, OverlapDoesNotMatterWhenLayersAreFullOrEmpty) {
 }
 
 TEST(Radiation, OptionalInputsMeanWhatTheirFieldsWould) {
-  RadiationProblem problem = reference();
+  RadiationProblem problem = reference_set();
   problem.in["co2"] = Array(problem.cells(), 0x1p-11);
   transform(problem.in["emissivity"], [](double) { return 0.875; });
   transform(problem.in["cloud_fraction"], [](double) { return 0; });
@@ -68,7 +68,7 @@ TEST(Radiation, OptionalInputsMeanWhatTheirFieldsWould) {
 }
 
 TEST(Radiation, ClampsAmountsSizesAndFractions) {
-  RadiationProblem wild = reference(), tame = wild;
+  RadiationProblem wild = reference_set(), tame = wild;
   const auto set = [&](const char* name, double given, double meant) {
     transform(wild.in[name], [=](double) { return given; });
     transform(tame.in[name], [=](double) { return meant; });
@@ -78,7 +78,7 @@ TEST(Radiation, ClampsAmountsSizesAndFractions) {
 }
 
 TEST(Radiation, NamesTheColumnAndLayerOfABadValue) {
-  const RadiationProblem good = reference();
+  const RadiationProblem good = reference_set();
   const auto refused = [&](const std::string& name, int k, double value, const std::string& message) {
     RadiationProblem problem = good;
     problem.in["cloud_fraction"] = Array(good.cells(), 0.5);

@@ -1,0 +1,63 @@
+#include "core/ferry.hpp"
+
+#include <algorithm>
+
+namespace grapes {
+
+Ferry::Ferry(std::ptrdiff_t bytes_per_trip) : bytes_per_trip_(bytes_per_trip) {
+  if (const char* tune = getenv("TRIP")) bytes_per_trip_ = atol(tune);
+#if GRAPES_GPU
+  const auto queues = Kokkos::Experimental::partition_space(Device(), 1, 1, 1, 1);
+  for (std::size_t n = 0; n < berths_.size(); ++n) berths_[n].queue = queues[n];
+#endif
+}
+
+void Ferry::Berth::unload() {
+  queue.fence();
+  if (destination) copy_points(cargo, *destination, Memory::host);
+  destination.reset();
+}
+
+template <class Trip>
+void Ferry::in_trips(const Strided& device, const Trip& trip) {
+  const auto span = [](const Strided& a) {
+    return ((a.points.ny - 1) * a.stride_j + (a.points.nz - 1) * a.stride_k + a.points.nx) * a.element_bytes();
+  };
+  const int ny = device.points.ny;
+  const auto rows_per_trip =
+      static_cast<int>(std::clamp<std::ptrdiff_t>(bytes_per_trip_ / (device.stride_j * device.element_bytes()), 1, ny));
+  for (int first = 0; first < ny; first += rows_per_trip) {
+    const Rows rows{first, std::min(first + rows_per_trip, ny)};
+    const Strided part = device.cut(rows);
+    const std::size_t bytes = span(part);
+    Berth& berth = berths_[next_++ % berths_.size()];
+    berth.unload();
+    if (berth.buffer.size() < bytes) {
+      const std::size_t most = rows_per_trip * device.stride_j * device.element_bytes();
+      berth.buffer = Bytes(Kokkos::view_alloc(Kokkos::WithoutInitializing, "ferry::buffer"), most);
+    }
+    berth.cargo = part, berth.cargo.origin = berth.buffer.data();
+    trip(berth, rows, Bytes(berth.buffer.data(), bytes),
+         Kokkos::View<char*, Device::memory_space>(static_cast<char*>(part.origin), bytes));
+  }
+}
+
+void Ferry::send(const Strided& host, const Strided& device) {
+  in_trips(device, [&](Berth& berth, Rows rows, const Bytes& pinned, const auto& there) {
+    pack_points(host.cut(rows), berth.cargo);
+    Kokkos::deep_copy(berth.queue, there, pinned);
+  });
+}
+
+void Ferry::fetch(const Strided& device, const Strided& host) {
+  in_trips(device, [&](Berth& berth, Rows rows, const Bytes& pinned, const auto& there) {
+    Kokkos::deep_copy(berth.queue, pinned, there);
+    berth.destination = host.cut(rows);
+  });
+}
+
+void Ferry::finish() {
+  for (std::size_t n = 0; n < berths_.size(); ++n) berths_[(next_ + n) % berths_.size()].unload();
+}
+
+}  // namespace grapes
