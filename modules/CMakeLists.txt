@@ -33,8 +33,8 @@ target_sources(grapes_radiation PRIVATE packed_tables.cpp)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/packed_tables.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 grapes_library(c bindings c_interface.cpp translation.cpp)
-target_link_libraries(grapes_c PRIVATE grapes::helmholtz grapes::microphysics grapes::radiation
-                                       $<BUILD_INTERFACE:grapes::plain>)
+target_link_libraries(grapes_c PRIVATE $<BUILD_INTERFACE:grapes::plain>  # without Kokkos's flags, and so its compiler
+  INTERFACE $<LINK_ONLY:grapes::helmholtz> $<LINK_ONLY:grapes::microphysics> $<LINK_ONLY:grapes::radiation>)
 
 if(GRAPES_FORTRAN)
   grapes_library(fortran bindings grapes_c.f90 grapes.f90)

@@ -71,11 +71,15 @@ struct Pack {
   }
 
   /// Loads the first `count` lanes, or all if there are fewer. The others repeat the last of those.
-  static GRAPES_INLINE Pack load(const T* from, int count) {
-    if (Width == 1 || count >= Width) return load(from);
-    T lanes[Width];
-    for (int lane = 0; lane < Width; ++lane) lanes[lane] = from[lane < count ? lane : count - 1];
-    return load(lanes);
+  static GRAPES_INLINE Pack load(const T* from, [[maybe_unused]] int count) {
+    if constexpr (Width > 1) {
+      if (count < Width) {
+        T lanes[Width];
+        for (int lane = 0; lane < Width; ++lane) lanes[lane] = from[lane < count ? lane : count - 1];
+        return load(lanes);
+      }
+    }
+    return load(from);
   }
 
   GRAPES_INLINE void store(T* to) const {
