@@ -1,7 +1,7 @@
 # Installs the libraries, with a CMake package and a file for pkg-config, and packs all of that with CPack.
 include(CMakePackageConfigHelpers)
 
-set(libraries grapes_c grapes_helmholtz grapes_microphysics grapes_radiation grapes_core)
+set(libraries grapes_c grapes_helmholtz grapes_microphysics grapes_radiation grapes_core grapes_world)
 if(GRAPES_FORTRAN)
   list(PREPEND libraries grapes_fortran)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/fortran/ DESTINATION include)
@@ -58,7 +58,7 @@ if("OPENMP" IN_LIST Kokkos_DEVICES)
   find_package(OpenMP REQUIRED COMPONENTS CXX)
 endif()
 set(linked)
-foreach(item ${libraries} Kokkos::kokkoskernels fmt::fmt ${OpenMP_CXX_LIBRARIES} stdc++ m)
+foreach(item ${libraries} Kokkos::kokkoskernels fmt::fmt ${OpenMP_CXX_LIBRARIES} ${MPI_C_LIBRARIES} stdc++ m)
   string(REGEX REPLACE "^grapes_.*" "-l\\0" item ${item})
   grapes_flatten(${item})
 endforeach()

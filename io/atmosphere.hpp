@@ -1,4 +1,4 @@
-// The model's whole state on the host: what a case or a file gives, and what an output takes.
+// The model's state on the host, or one rank's part of it: what a case or a file gives, and what an output takes.
 #pragma once
 
 #include <array>
@@ -17,7 +17,7 @@ enum Water { vapour, cloud_water, cloud_ice, rain, snow, graupel };
 using dynamics::water_classes;
 inline constexpr std::array<const char*, water_classes> water_names = {"qv", "qc", "qi", "qr", "qs", "qg"};
 
-/// Degrees of each column and row. Both are empty if the grid has no place on the Earth.
+/// Degrees of each column and row of the whole grid. Both are empty if the grid has no place on the Earth.
 struct Coordinates {
   std::vector<double> longitudes, latitudes;
 };

@@ -56,8 +56,12 @@ std::optional<Quantity> quantity_named(std::string_view name, bool on_levels);
 Measure measure_of(Quantity quantity);
 
 /// Columns of a file, from (i, j). Only on a full circle of longitudes may i + nx pass the file's last column.
-struct Window {
-  int i = 0, j = 0, nx = 0, ny = 0;
+using Window = Block;
+
+/// What one rank reads of a file.
+struct Reading {
+  Window window, whole = window;  ///< its own, and what all ranks read together
+  int i = 0, j = 0;               ///< the column in the root's window that decides for all, where one column does
 };
 
 struct Variable {

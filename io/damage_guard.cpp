@@ -4,12 +4,15 @@
 
 #include <algorithm>
 
+#include "core/world.hpp"
+
 namespace grapes::io {
 namespace {
 
 std::string message;
 
 void report_damage(int /*signal*/) {
+  if (!world::is_root()) sleep(5);  // the root reads the same file, and its exit ends this rank too
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message.data(), message.size());
   _exit(2);
 }

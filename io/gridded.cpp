@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/world.hpp"
 #include "io/source.hpp"
 
 namespace grapes::io {
@@ -28,7 +29,7 @@ struct Covered {
 
 class Gatherer {
  public:
-  Gatherer(const Catalogue& file, const Window& window) : file_(file), window_(window) {
+  Gatherer(const Catalogue& file, const Reading& reading) : file_(file), reading_(reading) {
     data_.notes = file.notes;
     if (file.has(Q::cloud_water) && file.variables.at(Q::cloud_water).name == "clwmr" && !file.has(Q::cloud_ice))
       frozen_below_ = constants::freezing_point - 15;  // NCEP's older models have one class for all cloud
@@ -41,12 +42,22 @@ class Gatherer {
     read_ozone();
     read_surface();
     if (!absent_.empty()) data_.notes.push_back(fmt::format("no {}, so 0", fmt::join(absent_, ", ")));
-    if (const double top = data_.height(0, 0, cells_.nz - 1); top < 0.9 * model_lid)
+    if (const double top = probe(data_.height, cells_.nz - 1); top < 0.9 * model_lid)
       data_.notes.push_back(fmt::format("a standard atmosphere added above {:.1f} km", top / 1000));
     return std::move(data_);
   }
 
  private:
+  /// One value on level k, the same on every rank.
+  [[nodiscard]] double probe(const Array& array, int k) const {
+    return world::sum(world::is_root() ? array(reading_.i, reading_.j, k) : 0);
+  }
+
+  [[nodiscard]] bool rises(const Array& array) const {
+    const double first = probe(array, 0);
+    return first < probe(array, array.extent.nz - 1);
+  }
+
   /// The first of `choices` that the file has.
   [[nodiscard]] Quantity need(std::initializer_list<Quantity> choices, const char* what) const {
     const auto* found = std::find_if(choices.begin(), choices.end(), [&](Quantity q) { return file_.has(q); });
@@ -121,7 +132,7 @@ class Gatherer {
     std::vector<Rung> filled;
     std::copy_if(all.begin(), all.end(), std::back_inserter(filled), [&](const Rung& rung) {
       const auto level = raw.values.begin() + rung.k * cells_.columns();
-      return std::any_of(level, level + cells_.columns(), [](double value) { return value != missing; });
+      return world::max(std::any_of(level, level + cells_.columns(), [](double value) { return value != missing; }) ? 1 : 0) > 0;
     });
     return regrid(quantity, raw, filled.empty() || file_.variables.at(quantity).pressures.empty() ? all : filled);
   }
@@ -153,8 +164,7 @@ class Gatherer {
     const Quantity load = isobaric ? Q::pressure : need({Q::pressure, Q::exner}, "pressure");
     const Array raw_pressure = isobaric ? Array() : file_.read(load, window_),
                 raw_height = file_.read(Q::height, window_);
-    from_the_top_ = !isobaric && raw_pressure(0, 0, 0) > 0 &&
-                    raw_pressure(0, 0, 0) < raw_pressure(0, 0, raw_pressure.extent.nz - 1);
+    from_the_top_ = !isobaric && probe(raw_pressure, 0) > 0 && rises(raw_pressure);
 
     std::vector<Rung> rungs = rungs_of(Q::height, raw_height.extent.nz);
     const std::vector<double>& with_heat = file_.variables.at(heat).pressures;
@@ -191,9 +201,9 @@ class Gatherer {
       }
       continue_underground(i, j, isobaric);
     });
-    while (heat != Q::theta && data_.anchor + 1 < cells_.nz && data_.pressure(0, 0, data_.anchor) > 45000)
+    while (heat != Q::theta && data_.anchor + 1 < cells_.nz && probe(data_.pressure, data_.anchor) > 45000)
       ++data_.anchor;
-    if (!file_.has(Q::terrain)) make_terrain(ground_pressure);
+    if (!file_.has(Q::terrain)) make_terrain(ground_pressure, rungs.front().k);
   }
 
   /// A level is under the ground by the surface pressure, or else by the terrain.
@@ -227,10 +237,21 @@ class Gatherer {
     }
   }
 
-  void make_terrain(const Array& ground_pressure) {
+  /// Over the whole window, of which each rank adds up some rows.
+  [[nodiscard]] double mean_height(int level) const {
+    const Window& all = reading_.whole;
+    const auto row = [&](int rank) { return static_cast<int>(std::int64_t{all.ny} * rank / world::ranks()); };
+    const int first = row(world::rank()), rows = row(world::rank() + 1) - first;
+    Array heights = rows > 0 ? file_.read(Q::height, {all.i, all.j + first, all.nx, rows}) : Array();
+    std::vector<double> sums(all.ny);
+    for (int j = 0; j < rows; ++j) sums[first + j] = std::reduce(&heights(0, j, level), &heights(0, j, level) + all.nx);
+    world::reduce(sums, world::Join::sum);
+    return std::reduce(sums.begin(), sums.end()) / all.nx / all.ny;
+  }
+
+  void make_terrain(const Array& ground_pressure, int lowest_level) {
     if (ground_pressure.values.empty()) {
-      const auto lowest = data_.height.values.begin();
-      const double mean = std::reduce(lowest, lowest + cells_.columns()) / static_cast<double>(cells_.columns());
+      const double mean = mean_height(lowest_level);
       data_.terrain = Array(cells_.surface(), mean);
       data_.notes.push_back(fmt::format("no terrain, so flat ground at the lowest level, {:.0f} m", mean));
     } else {
@@ -241,7 +262,7 @@ class Gatherer {
       });
       data_.notes.emplace_back("terrain from the surface pressure");
     }
-    if (const auto fault = find_outside("the ground that the levels imply", data_.terrain, plausible::terrain))
+    if (const auto fault = find_outside("the ground that the levels imply", data_.terrain, plausible::terrain, window_))
       file_.fail(*fault);
   }
 
@@ -279,7 +300,8 @@ class Gatherer {
         if (q < 0) q = 0, ++clipped;
       }
     }
-    if (clipped > 0) data_.notes.push_back(fmt::format("{} negative mixing ratios set to 0", clipped));
+    if (const double all = world::sum(static_cast<double>(clipped)); all > 0)  // the ranks' windows overlap
+      data_.notes.push_back(fmt::format("{}{:.0f} negative mixing ratios set to 0", world::ranks() > 1 ? "up to " : "", all));
     if (frozen_below_ == 0) return;
     data_.notes.push_back(
         fmt::format("condensate below {:g} C taken as frozen", frozen_below_ - constants::freezing_point));
@@ -307,7 +329,7 @@ class Gatherer {
   void read_ozone() {
     constexpr double troposphere = 6e-8, stratosphere = 5000;
     const Covered ozone = file_.has(Q::ozone) ? volume(Q::ozone) : Covered{{}, 0, -1};
-    if (ozone.highest < 0 || data_.pressure(0, 0, ozone.highest) > stratosphere) {
+    if (ozone.highest < 0 || probe(data_.pressure, ozone.highest) > stratosphere) {
       data_.notes.emplace_back("ozone from a standard profile");
       return;
     }
@@ -334,7 +356,8 @@ class Gatherer {
   }
 
   const Catalogue& file_;
-  Window window_;
+  Reading reading_;
+  const Window& window_ = reading_.window;
   double frozen_below_ = file_.frozen_below;
   bool from_the_top_ = false;
   std::vector<double> orders_;  // of the common levels
@@ -346,6 +369,6 @@ class Gatherer {
 
 }  // namespace
 
-Gridded gather(const Catalogue& file, const Window& window) { return Gatherer(file, window).gather(); }
+Gridded gather(const Catalogue& file, const Reading& reading) { return Gatherer(file, reading).gather(); }
 
 }  // namespace grapes::io

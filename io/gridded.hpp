@@ -23,6 +23,7 @@ struct Gridded {
 inline constexpr int gathered_fields = 18;
 
 /// Throws InputError for a variable that is absent and has no safe stand-in, or for a bad value above the ground.
-Gridded gather(const Catalogue& file, const Window& window);
+/// Every rank must call it.
+Gridded gather(const Catalogue& file, const Reading& reading);
 
 }  // namespace grapes::io

@@ -49,38 +49,42 @@ Shape Hdf5Reader::shape(const std::string& name, std::optional<int> rank) const 
   return {sizes, sizes + dimensions};
 }
 
-Array Hdf5Reader::read(const std::string& name, const Shape& expected) const { return read_part(name, expected, {}); }
+Array Hdf5Reader::read(const std::string& name, const Shape& expected) const { return read_part(name, expected, {}, {}); }
 
-Array Hdf5Reader::read_record(const std::string& name, const Shape& expected, int time) const {
-  return read_part(name, expected, shape(name).size() == expected.size() ? std::nullopt : std::optional(time));
+Array Hdf5Reader::read_record(const std::string& name, const Shape& expected, int time, std::optional<Block> part) const {
+  return read_part(name, expected, shape(name).size() == expected.size() ? std::nullopt : std::optional(time), part);
 }
 
-Array Hdf5Reader::read_part(const std::string& name, const Shape& expected, std::optional<int> record) const {
+Array Hdf5Reader::read_part(const std::string& name, const Shape& expected, std::optional<int> record, std::optional<Block> part) const {
   const Shape actual = shape(name);
   Shape whole = expected;
   if (record) whole.insert(whole.begin(), actual.empty() ? 1 : std::max<std::int64_t>(actual.front(), *record + 1));
   if (actual != whole) fail(fmt::format("{} has the shape {} but needs {}", name, actual, whole));
 
+  std::vector<hsize_t> start(whole.size()), sizes(whole.begin(), whole.end());
+  if (record) start[0] = *record, sizes[0] = 1;
+  if (part) {
+    start.rbegin()[0] = part->i, sizes.rbegin()[0] = part->nx;
+    start.rbegin()[1] = part->j, sizes.rbegin()[1] = part->ny;
+  }
   double count = 1;
-  for (const std::int64_t size : expected) count *= static_cast<double>(size);
+  for (const hsize_t size : sizes) count *= static_cast<double>(size);
   if (count > std::numeric_limits<int>::max()) fail(fmt::format("{} has more than 2^31 values", name));
-  const auto from_end = [&](std::size_t n) { return n < expected.size() ? static_cast<int>(expected.rbegin()[n]) : 1; };
+  const auto from_end = [&](std::size_t n) { return n < expected.size() ? static_cast<int>(sizes.rbegin()[n]) : 1; };
   Array array({from_end(0), from_end(1), static_cast<int>(count) / from_end(0) / from_end(1)});
 
   const Handle dataset(H5Dopen2(file_, name.c_str(), H5P_DEFAULT));
-  const Handle part(H5Dget_space(dataset));
-  std::vector<hsize_t> start(whole.size()), sizes(whole.begin(), whole.end());
-  if (record) start[0] = *record, sizes[0] = 1;
-  H5Sselect_hyperslab(part, H5S_SELECT_SET, start.data(), nullptr, sizes.data(), nullptr);
+  const Handle chosen(H5Dget_space(dataset));
+  H5Sselect_hyperslab(chosen, H5S_SELECT_SET, start.data(), nullptr, sizes.data(), nullptr);
   const Handle memory(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
-  if (H5Dread(dataset, H5T_NATIVE_DOUBLE, memory, part, H5P_DEFAULT, array.values.data()) < 0) {
+  if (H5Dread(dataset, H5T_NATIVE_DOUBLE, memory, chosen, H5P_DEFAULT, array.values.data()) < 0) {
     fail(fmt::format("{} is damaged, or does not hold numbers", name));
   }
   return array;
 }
 
-Array Hdf5Reader::checked(const std::string& name, Array values, const Range& range) const {
-  if (const auto fault = find_outside(name, values, range)) fail(*fault);
+Array Hdf5Reader::checked(const std::string& name, Array values, const Range& range, Block part) const {
+  if (const auto fault = find_outside(name, values, range, part)) fail(*fault);
   return values;
 }
 

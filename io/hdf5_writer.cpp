@@ -74,7 +74,7 @@ Handle Hdf5Writer::create(const std::string& name, std::vector<hsize_t> sizes, b
   return dataset;
 }
 
-void Hdf5Writer::fill(const std::string& name, hid_t dataset, hsize_t records, const std::vector<double>& values) {
+void Hdf5Writer::fill(const std::string& name, hid_t dataset, hsize_t records, const std::vector<double>& values, int first_level) {
   hsize_t start[H5S_MAX_RANK] = {}, sizes[H5S_MAX_RANK];
   const int rank = H5Sget_simple_extent_dims(Handle(H5Dget_space(dataset)), sizes, nullptr);
   if (records > 0) {
@@ -82,6 +82,8 @@ void Hdf5Writer::fill(const std::string& name, hid_t dataset, hsize_t records, c
     require(H5Dset_extent(dataset, sizes) >= 0, name);
     start[0] = records - 1, sizes[0] = 1;
   }
+  if (const int level = records > 0 ? 1 : 0; rank - level == 3)
+    start[level] = first_level, sizes[level] = values.size() / (sizes[level + 1] * sizes[level + 2]);
   const Handle part(H5Dget_space(dataset)), memory(H5Screate_simple(rank, sizes, nullptr));
   H5Sselect_hyperslab(part, H5S_SELECT_SET, start, nullptr, sizes, nullptr);
   if (H5Sget_simple_extent_npoints(memory) != std::ssize(values))
@@ -104,7 +106,7 @@ void Hdf5Writer::extend(const std::string& dimension, double value) {
 }
 
 void Hdf5Writer::variable(const std::string& name, const std::vector<std::string>& dimensions,
-                          const std::vector<double>& values, Precision stored, const Attributes& attributes) {
+                          const std::vector<double>& values, Precision stored, const Attributes& attributes, int first_level) {
   const Dimension& first = dimensions_.at(dimensions.front());
   Handle data;
   if (H5Lexists(file_, name.c_str(), H5P_DEFAULT) > 0) {
@@ -118,7 +120,7 @@ void Hdf5Writer::variable(const std::string& name, const std::vector<std::string
       require(H5DSattach_scale(data, dimensions_.at(dimensions[n]).coordinate, n) >= 0, name);
     describe(name, attributes);
   }
-  fill(name, data, first.unlimited ? first.size : 0, values);
+  fill(name, data, first.unlimited ? first.size : 0, values, first_level);
 }
 
 void Hdf5Writer::flush() { require(H5Fflush(file_, H5F_SCOPE_LOCAL) >= 0, "the index"); }

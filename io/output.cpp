@@ -4,10 +4,11 @@
 
 #include <numeric>
 
+#include "core/collect.hpp"
+#include "core/world.hpp"
 #include "grapes/error.hpp"
 
 namespace grapes::io {
-namespace {
 
 using Dimensions = std::vector<std::string>;
 
@@ -25,6 +26,8 @@ struct Stored {
     return all;
   }
 };
+
+namespace {
 
 Dimensions volume() { return {"time", "level", "y", "x"}; }
 
@@ -144,33 +147,60 @@ Array heights_of(const Domain& d) {
   return tabulate(d.grid.extent, [&](int i, int j, int k) { return d.grid.centre_height(k, d.terrain(i, j)); });
 }
 
-void write(Hdf5Writer& file, const Stored& stored, const std::vector<double>& values, Precision precision) {
+void write(Hdf5Writer& file, const Stored& stored, const std::vector<double>& values, Precision precision, int first_level = 0) {
   file.variable(stored.name, stored.dimensions, values, stored.always_double ? Precision::double_ : precision,
-                stored.attributes());
+                stored.attributes(), first_level);
 }
 
-/// `time` is the record, for a variable that has them.
-Array read(const Hdf5Reader& file, const Stored& stored, Extent cells, int time, int rim = 0) {
+Shape shape_of(const Stored& stored, Extent cells) {
   const std::map<std::string, int> sizes{{"level", cells.nz},
                                          {"y", cells.ny},
                                          {"x", cells.nx},
                                          {"restart/interface", cells.nz + 1},
                                          {"restart/y_face", cells.ny + 1},
-                                         {"restart/x_face", cells.nx + 1},
-                                         {"restart/variable", dynamics::variables},
-                                         {"restart/rim", rim}};
+                                         {"restart/x_face", cells.nx + 1}};
   Shape shape;
   for (const std::string& dimension : stored.dimensions) {
     if (dimension != "time") shape.push_back(sizes.at(dimension));
   }
-  return file.checked(stored.name, file.read_record(stored.name, shape, time), stored.range);
+  return shape;
+}
+
+/// `time` is the record, for a variable that has them.
+std::vector<double> read_line(const Hdf5Reader& file, const Stored& stored, Extent cells, int time = 0) {
+  return file.checked(stored.name, file.read_record(stored.name, shape_of(stored, cells), time), stored.range).values;
+}
+
+/// The points of `grid`, which may be a part.
+Array read_field(const Hdf5Reader& file, const Stored& stored, const Grid& grid, int time) {
+  const Extent whole = grid.whole().extent;
+  const Shape shape = shape_of(stored, whole);
+  Block own = grid.block();
+  own.nx += static_cast<int>(shape.rbegin()[0]) - whole.nx, own.ny += static_cast<int>(shape.rbegin()[1]) - whole.ny;
+  return file.checked(stored.name, file.read_record(stored.name, shape, time, own), stored.range, own);
+}
+
+int whole_rim(const Grid& grid, const dynamics::Options& options) {
+  return static_cast<int>(dynamics::rim_columns(grid.whole(), options).size());
+}
+
+Array read_boundary(const Hdf5Reader& file, const Grid& grid, const dynamics::Options& options) {
+  const std::vector<dynamics::RimColumn> rim = dynamics::rim_columns(grid, options);
+  if (rim.empty()) return {};
+  const Stored stored = boundary();
+  const Block run{rim.front().number, 0, rim.back().number + 1 - rim.front().number, dynamics::variables};
+  const Shape shape{grid.extent.nz + 1, dynamics::variables, whole_rim(grid, options)};
+  const Array values = file.checked(stored.name, file.read_record(stored.name, shape, 0, run), stored.range, run);
+  return tabulate({static_cast<int>(rim.size()), values.extent.ny, values.extent.nz},
+                  [&](int n, int variable, int k) { return values(rim[n].number - run.i, variable, k); });
 }
 
 struct FirstFault {
+  Block part;
   std::optional<std::string> fault;
 
   void operator()(const Stored& stored, const Array& array) {
-    if (!fault) fault = find_outside(stored.name.substr(stored.name.rfind('/') + 1), array, stored.range);
+    if (!fault) fault = find_outside(stored.name.substr(stored.name.rfind('/') + 1), array, stored.range, part);
   }
 };
 
@@ -214,51 +244,82 @@ void write_dimensions(Hdf5Writer& file, const Grid& grid) {
 }  // namespace
 
 OutputFile::OutputFile(const std::string& path, const Atmosphere& atmosphere, const Provenance& provenance)
-    : precision_(provenance.precision), pending_(path), file_(pending_.name(), path) {
+    : grid_(atmosphere.domain.grid), precision_(provenance.precision) {
   const Domain& d = atmosphere.domain;
-  file_.number("/", "grapes_format", output_format);
-  file_.describe("/", {{"Conventions", "CF-1.8"}, {"precision", name_of(precision_)}});
-  file_.describe("/", provenance.text);
-  file_.number("/", "dt", atmosphere.dt);
-  write_dimensions(file_, d.grid);
+  if (world::is_root()) {
+    open_.emplace(path);
+    write_header(atmosphere, provenance);
+  }
+  write_field({"height", {"level", "y", "x"}, "m", "altitude", "height above sea level"}, heights_of(d));
+  for_each_of_domain(d, [&](const Stored& stored, const Array& array) { write_field(stored, array); });
+  if (!d.ozone.values.empty()) write_field(ozone(), d.ozone);
+  write_boundary(atmosphere);
+}
 
-  const auto option = [&](const char* name, double value, const Range& = {}) { file_.number("restart", name, value); };
-  option("dy", d.grid.dy);
-  option("periodic_x", d.grid.periodic.x ? 1 : 0);
-  option("periodic_y", d.grid.periodic.y ? 1 : 0);
+void OutputFile::write_header(const Atmosphere& atmosphere, const Provenance& provenance) {
+  Hdf5Writer& file = open_->file;
+  const Grid& grid = grid_.whole();
+  file.number("/", "grapes_format", output_format);
+  file.describe("/", {{"Conventions", "CF-1.8"}, {"precision", name_of(precision_)}});
+  file.describe("/", provenance.text);
+  file.number("/", "dt", atmosphere.dt);
+  write_dimensions(file, grid);
+
+  const auto option = [&](const char* name, double value, const Range& = {}) { file.number("restart", name, value); };
+  option("dy", grid.dy);
+  option("periodic_x", grid.periodic.x ? 1 : 0);
+  option("periodic_y", grid.periodic.y ? 1 : 0);
   option("physics", atmosphere.treatment.physics ? 1 : 0);
   option("solver", static_cast<int>(provenance.solver.method));
   option("tolerance", provenance.solver.tolerance);
   for_each_option(atmosphere.treatment.dynamics, option);
 
-  write(file_, {"height", {"level", "y", "x"}, "m", "altitude", "height above sea level"}, heights_of(d).values,
-        precision_);
-  for_each_of_domain(d,
-                     [&](const Stored& stored, const Array& array) { write(file_, stored, array.values, precision_); });
-  for_each_line(d.grid, [&](const Stored& stored, const std::vector<double>& line) {
-    write(file_, stored, line, Precision::double_);
+  for_each_line(grid, [&](const Stored& stored, const std::vector<double>& line) {
+    write(file, stored, line, Precision::double_);
   });
-  if (!d.ozone.values.empty()) write(file_, ozone(), d.ozone.values, precision_);
-  if (!d.coordinates.longitudes.empty()) {
-    write(file_, longitude(), d.coordinates.longitudes, precision_);
-    write(file_, latitude(), d.coordinates.latitudes, precision_);
+  if (const Coordinates& degrees = atmosphere.domain.coordinates; !degrees.longitudes.empty()) {
+    write(file, longitude(), degrees.longitudes, precision_);
+    write(file, latitude(), degrees.latitudes, precision_);
   }
-  if (const int rim = d.boundary.extent.nx; rim > 0) {
-    file_.dimension("restart/variable", spaced(dynamics::variables, 0, 1), {});
-    file_.dimension("restart/rim", spaced(rim, 0, 1), {});
-    write(file_, boundary(), d.boundary.values, precision_);
+}
+
+void OutputFile::write_field(const Stored& stored, const Array& own) {
+  if (!grid_.is_part()) return write(open_->file, stored, own.values, precision_);
+  const int nz = own.extent.nz, at_once = std::max(nz / world::ranks(), 1);
+  for (int k = 0; k < nz; k += at_once) {
+    const Array levels = collect_on_root(own, grid_, k, std::min(at_once, nz - k));
+    if (open_) write(open_->file, stored, levels.values, precision_, k);
+  }
+}
+
+void OutputFile::write_boundary(const Atmosphere& atmosphere) {
+  const dynamics::Options& options = atmosphere.treatment.dynamics;
+  const int count = whole_rim(grid_, options);
+  if (count == 0) return;
+  if (open_) {
+    open_->file.dimension("restart/variable", spaced(dynamics::variables, 0, 1), {});
+    open_->file.dimension("restart/rim", spaced(count, 0, 1), {});
+  }
+  const std::vector<dynamics::RimColumn> rim = dynamics::rim_columns(grid_, options);
+  for (int k = 0; k <= grid_.extent.nz; ++k) {
+    Array level({count, dynamics::variables, 1});
+    for (int v = 0; v < dynamics::variables; ++v) {
+      for (int n = 0; n < std::ssize(rim); ++n) {
+        if (rim[n].owned) level(rim[n].number, v) = atmosphere.domain.boundary(n, v, k);
+      }
+    }
+    world::reduce(level.values, world::Join::sum);
+    if (open_) write(open_->file, boundary(), level.values, precision_, k);
   }
 }
 
 void OutputFile::copy_earlier_times(const Hdf5Reader& older) {
-  const Extent cells = output_extent(older);
   const int times = output_times(older);
   const Array seconds = older.read("time", {times});
   for (int time = 0; time + 1 < times; ++time) {
-    file_.extend("time", seconds.values[time]);
+    if (open_) open_->file.extend("time", seconds.values[time]);
     const auto copy = [&](const Stored& stored, const Array& = {}) {
-      if (stored.dimensions.front() == "time")
-        write(file_, stored, read(older, stored, cells, time).values, precision_);
+      if (stored.dimensions.front() == "time") write_field(stored, read_field(older, stored, grid_, time));
     };
     for (const Centred& field : centred_fields()) copy(field.stored);
     const Weather names;
@@ -270,46 +331,44 @@ void OutputFile::copy_earlier_times(const Hdf5Reader& older) {
 void OutputFile::append(const Atmosphere& atmosphere) {
   start_hdf5();  // each thread has its own way with errors
   const Weather& weather = atmosphere.weather;
+  const auto mark = [&](const char* object, const char* name, double value) {
+    if (open_) open_->file.number(object, name, value), open_->file.flush();
+  };
   try {
-    if (appended_ > 0) {  // HDF5 cannot open a file again in which a write has failed
+    if (open_ && appended_ > 0) {  // HDF5 cannot open a file again in which a write has failed
       constexpr double fields = 14, index = 3e5;
-      pending_.require_room(fields * by_precision(precision_, 4, 8) * static_cast<double>(weather.pi.values.size()) +
-                            index);
+      const auto cells = static_cast<double>(grid_.whole().extent.cells());
+      open_->pending.require_room(fields * by_precision(precision_, 4, 8) * cells + index);
     }
-    file_.number("restart", "writing", 1);  // so that a restart cannot take half of one state and half of another
-    file_.flush();
-    file_.extend("time", weather.seconds);
-    for (const Centred& field : centred_fields()) write(file_, field.stored, field.of(atmosphere).values, precision_);
-    for_each_of_weather(
-        weather, [&](const Stored& stored, const Array& array) { write(file_, stored, array.values, precision_); });
-    write(file_, reflectivity(), weather.reflectivity.values, precision_);
-    file_.number("/", "steps", static_cast<double>(weather.steps));
-    file_.flush();
-    file_.number("restart", "writing", 0);
-    file_.flush();
+    mark("restart", "writing", 1);  // so that a restart cannot take half of one state and half of another
+    if (open_) open_->file.extend("time", weather.seconds);
+    for (const Centred& field : centred_fields()) write_field(field.stored, field.of(atmosphere));
+    for_each_of_weather(weather, [&](const Stored& stored, const Array& array) { write_field(stored, array); });
+    write_field(reflectivity(), weather.reflectivity);
+    mark("/", "steps", static_cast<double>(weather.steps));
+    mark("restart", "writing", 0);
   } catch (const InputError& error) {
-    if (appended_ == 0) throw;
-    throw InputError(fmt::format("{}; what came before is in {}", error.what(), pending_.name()));
+    if (!open_ || appended_ == 0) throw;
+    throw InputError(fmt::format("{}; what came before is in {}", error.what(), open_->pending.name()));
   }
   ++appended_;
-  pending_.keep();
+  if (open_) open_->pending.keep();
 }
 
 void OutputFile::commit() {
-  file_.close();
-  pending_.commit();
+  if (open_) open_->file.close(), open_->pending.commit();
 }
 
-std::optional<std::string> find_implausible(const Weather& weather) {
-  FirstFault first;
+std::optional<std::string> find_implausible(const Weather& weather, Block part) {
+  FirstFault first{part};
   for_each_of_weather(weather, std::ref(first));
   return first.fault;
 }
 
 std::optional<std::string> find_implausible(const Atmosphere& atmosphere) {
-  FirstFault first;
+  FirstFault first{atmosphere.domain.grid.block()};
   for_each_of_domain(atmosphere.domain, std::ref(first));
-  return first.fault ? first.fault : find_implausible(atmosphere.weather);
+  return first.fault ? first.fault : find_implausible(atmosphere.weather, first.part);
 }
 
 bool is_output(const Hdf5Reader& file) { return file.has_attribute("/", "grapes_format"); }
@@ -334,7 +393,7 @@ Provenance output_provenance(const Hdf5Reader& file) {
   return provenance;
 }
 
-Atmosphere read_output(const Hdf5Reader& file) {
+Atmosphere read_output(const Hdf5Reader& file, Split split) {
   Atmosphere atmosphere;
   Grid& grid = atmosphere.domain.grid;
   const Extent cells = grid.extent = output_extent(file);
@@ -344,21 +403,22 @@ Atmosphere read_output(const Hdf5Reader& file) {
   grid.periodic = {file.number("restart", "periodic_x") != 0, file.number("restart", "periodic_y") != 0};
   grid.zeta = file.read("restart/interface", {cells.nz + 1}).values;
   for_each_line(grid,
-                [&](const Stored& stored, std::vector<double>& line) { line = read(file, stored, cells, 0).values; });
+                [&](const Stored& stored, std::vector<double>& line) { line = read_line(file, stored, cells); });
   try {
     grid.check();
   } catch (const InputError& error) {
     file.fail(error.what());
   }
-  const auto take = [&](const Stored& stored, Array& array) { array = read(file, stored, cells, last); };
+  grid = grid.part(split);
+  const auto take = [&](const Stored& stored, Array& array) { array = read_field(file, stored, grid, last); };
   for_each_of_domain(atmosphere.domain, take);
   for_each_of_weather(atmosphere.weather, take);
   if (file.has(ozone().name)) take(ozone(), atmosphere.domain.ozone);
   if (file.has(longitude().name))
-    atmosphere.domain.coordinates = {read(file, longitude(), cells, 0).values, read(file, latitude(), cells, 0).values};
+    atmosphere.domain.coordinates = {read_line(file, longitude(), cells), read_line(file, latitude(), cells)};
   atmosphere.dt = file.number("/", "dt", {1e-6, constants::seconds_per_day, "s"});
   atmosphere.weather.steps = static_cast<std::int64_t>(file.number("/", "steps", {0, 1e15}));
-  atmosphere.weather.seconds = read(file, {"time", {"time"}}, cells, last).values[0];
+  atmosphere.weather.seconds = read_line(file, {"time", {"time"}}, cells, last)[0];
 
   if (format_of(file) == 1) {  // it has the default treatment, and no boundary data
     hold_boundary(atmosphere);
@@ -369,8 +429,7 @@ Atmosphere read_output(const Hdf5Reader& file) {
   for_each_option(treatment.dynamics, [&](const char* name, double& value, const Range& range) {
     value = file.number("restart", name, range);
   });
-  if (const auto rim = static_cast<int>(dynamics::rim_columns(grid, treatment.dynamics).size()); rim > 0)
-    atmosphere.domain.boundary = read(file, boundary(), cells, 0, rim);
+  atmosphere.domain.boundary = read_boundary(file, grid, treatment.dynamics);
   return atmosphere;
 }
 

@@ -19,7 +19,10 @@ struct Provenance {
   Attributes text;  ///< becomes global attributes
 };
 
-/// An output while it is written, under a temporary name. One thread at a time may use it.
+struct Stored;
+
+/// An output while it is written, under a temporary name. One thread at a time may use it. On several ranks, all make
+/// the same calls with their own parts, and the root writes what they send it, a few levels at a time.
 class OutputFile {
  public:
   /// Writes what does not change, and not yet the weather.
@@ -35,14 +38,24 @@ class OutputFile {
   void commit();
 
  private:
+  struct Open {
+    PendingFile pending;
+    Hdf5Writer file;
+    explicit Open(const std::string& path) : pending(path), file(pending.name(), path) {}
+  };
+
+  void write_header(const Atmosphere& atmosphere, const Provenance& provenance);
+  void write_field(const Stored& stored, const Array& own);
+  void write_boundary(const Atmosphere& atmosphere);
+
+  Grid grid_;
   Precision precision_;
-  PendingFile pending_;
-  Hdf5Writer file_;
+  std::optional<Open> open_;  // on the root
   int appended_ = 0;
 };
 
 /// Describes the first value of the state that `read_output` would refuse, if there is one.
-std::optional<std::string> find_implausible(const Weather& weather);
+std::optional<std::string> find_implausible(const Weather& weather, Block part);
 std::optional<std::string> find_implausible(const Atmosphere& atmosphere);
 
 bool is_output(const Hdf5Reader& file);
@@ -51,7 +64,7 @@ int output_times(const Hdf5Reader& file);
 /// Without the text.
 Provenance output_provenance(const Hdf5Reader& file);
 
-/// The last state, exactly as it was written.
-Atmosphere read_output(const Hdf5Reader& file);
+/// The last state, exactly as it was written: this rank's part of it.
+Atmosphere read_output(const Hdf5Reader& file, Split split = {});
 
 }  // namespace grapes::io

@@ -263,4 +263,17 @@ Placement place(const Catalogue& file, const std::optional<Region>& region, Exte
   return p;
 }
 
+Reading narrow(Placement& p, Block columns) {
+  const Window whole = p.window;
+  const auto fit = [&](Array& places, int& first, int& count) {
+    const Array own = crop(places, columns);
+    const auto [least, most] = std::minmax_element(own.values.begin(), own.values.end());
+    const int skipped = static_cast<int>(*least);
+    first += skipped, count = static_cast<int>(std::ceil(*most)) - skipped + 1;
+    for (double& place : places.values) place -= skipped;
+  };
+  fit(p.x, p.window.i, p.window.nx), fit(p.y, p.window.j, p.window.ny);
+  return {p.window, whole, static_cast<int>(p.x(columns.i, columns.j)), static_cast<int>(p.y(columns.i, columns.j))};
+}
+
 }  // namespace grapes::io

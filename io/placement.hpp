@@ -29,4 +29,7 @@ Extent own_columns(const Catalogue& file, const std::optional<Region>& region);
 /// InputError for a region that is not all inside the data.
 Placement place(const Catalogue& file, const std::optional<Region>& region, Extent cells);
 
+/// Shrinks the window to what some columns of the grid need. The places of the others then mean nothing.
+Reading narrow(Placement& placement, Block columns);
+
 }  // namespace grapes::io

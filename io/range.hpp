@@ -18,7 +18,7 @@ struct Range {
   [[nodiscard]] std::string rule() const;
 };
 
-/// Describes the first of `values` that is outside `range`, if there is one.
-std::optional<std::string> find_outside(const std::string& name, const Array& values, const Range& range);
+/// Describes the first of `values` that is outside `range`, if there is one. They may be `part` of a larger array.
+std::optional<std::string> find_outside(const std::string& name, const Array& values, const Range& range, Block part = {});
 
 }  // namespace grapes::io

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "core/collect.hpp"
+#include "core/world.hpp"
+
 namespace grapes::io {
 namespace {
 
@@ -16,16 +19,29 @@ class ReferenceProfile {
     std::vector<double> heights(static_cast<int>((grid.zeta.back() - bottom) / spacing) + 2);
     for (int n = 0; n < std::ssize(heights); ++n) heights[n] = bottom + n * spacing;
 
+    // Each sample is θ at those heights, and then the height and the Exner pressure of the ground.
     constexpr int samples_per_side = 64;
-    std::vector<Ground> grounds;
-    std::vector<Air> air(heights.size());
-    theta_.resize(heights.size());
-    for (int j = 0; j < grid.extent.ny; j += grid.extent.ny / samples_per_side + 1) {
-      for (int i = 0; i < grid.extent.nx; i += grid.extent.nx / samples_per_side + 1) {
-        grounds.push_back(source.ground(i, j));
-        source.column(i, j, heights, air);
-        for (std::size_t n = 0; n < air.size(); ++n) theta_[n] += air[n].theta;
+    const Extent whole = grid.whole().extent;
+    const Block own = grid.block();
+    const int step_x = whole.nx / samples_per_side + 1, step_y = whole.ny / samples_per_side + 1;
+    const int levels = static_cast<int>(heights.size());
+    Array table({levels + 2, (whole.nx - 1) / step_x + 1, (whole.ny - 1) / step_y + 1});
+    std::vector<Air> air(levels);
+    for (int b = (own.j + step_y - 1) / step_y; b * step_y < own.j + own.ny; ++b) {
+      for (int a = (own.i + step_x - 1) / step_x; a * step_x < own.i + own.nx; ++a) {
+        const Ground ground = source.ground(a * step_x, b * step_y);
+        source.column(a * step_x, b * step_y, heights, air);
+        for (int n = 0; n < levels; ++n) table(n, a, b) = air[n].theta;
+        table(levels, a, b) = ground.height, table(levels + 1, a, b) = ground.exner;
       }
+    }
+    world::reduce(table.values, world::Join::sum);  // exact, as only one rank has each
+
+    std::vector<Ground> grounds;
+    theta_.resize(levels);
+    for (auto sample = table.values.begin(); sample != table.values.end(); sample += levels + 2) {
+      for (int n = 0; n < levels; ++n) theta_[n] += sample[n];
+      grounds.push_back({sample[levels], sample[levels + 1]});
     }
     const auto samples = static_cast<double>(grounds.size());
     for (double& theta : theta_) theta /= samples;
@@ -64,16 +80,20 @@ class ReferenceProfile {
 };
 
 /// The mean of the two cells beside each face in the direction (di, dj, dk). Closed end faces take the end cell.
-Array stagger(const Array& centred, int di, int dj, int dk, bool periodic = false) {
-  const Extent n = centred.extent;
-  const auto cell = [&](int index, int size) {
+Array stagger(const Array& own, const Grid& grid, int di, int dj, int dk) {
+  const bool widen = grid.is_part() && dk == 0;
+  const Array wider = widen ? with_surroundings(own, grid, 1) : Array();
+  const Array& centred = widen ? wider : own;
+  const Block around = widen ? surroundings(grid, 1) : Block{0, 0, own.extent.nx, own.extent.ny};
+  const Periodic wraps = grid.cut(around).periodic;
+  const auto cell = [](int index, int size, bool periodic) {
     return periodic ? (index + size) % size : std::clamp(index, 0, size - 1);
   };
-  return tabulate({n.nx + di, n.ny + dj, n.nz + dk}, [&](int i, int j, int k) {
-    return (centred(cell(i - di, n.nx), cell(j - dj, n.ny), cell(k - dk, n.nz)) +
-            centred(cell(i, n.nx), cell(j, n.ny), cell(k, n.nz))) /
-           2;
-  });
+  const auto at = [&](int i, int j, int k) {
+    return centred(cell(i - around.i, around.nx, wraps.x), cell(j - around.j, around.ny, wraps.y), cell(k, own.extent.nz, false));
+  };
+  return tabulate({own.extent.nx + di, own.extent.ny + dj, own.extent.nz + dk},
+                  [&](int i, int j, int k) { return (at(i - di, j - dj, k - dk) + at(i, j, k)) / 2; });
 }
 
 /// Fills everything, with the winds and θ′ still at centres, and π′ in the lowest layer only.
@@ -81,13 +101,14 @@ void sample_row(const Source& source, const Profile& reference, int j, Domain& d
   const Grid& grid = domain.grid;
   std::vector<double> heights(grid.extent.nz);
   std::vector<Air> air(grid.extent.nz);
+  const Block own = grid.block();
   for (int i = 0; i < grid.extent.nx; ++i) {
-    const Ground ground = source.ground(i, j);
+    const Ground ground = source.ground(own.i + i, own.j + j);
     domain.terrain(i, j) = ground.height;
     domain.skin_temperature(i, j) = ground.temperature;
     domain.emissivity(i, j) = ground.emissivity;
     for (int k = 0; k < grid.extent.nz; ++k) heights[k] = grid.centre_height(k, ground.height);
-    source.column(i, j, heights, air);
+    source.column(own.i + i, own.j + j, heights, air);
     for (int k = 0; k < grid.extent.nz; ++k) {
       const Level level = reference(heights[k]);
       domain.theta_ref(i, j, k) = level.theta, domain.exner_ref(i, j, k) = level.exner;
@@ -101,8 +122,8 @@ void sample_row(const Source& source, const Profile& reference, int j, Domain& d
 }
 
 /// θ′ on the interfaces. At the ground and the lid it continues the line through the next two.
-Array theta_on_interfaces(const Array& centred) {
-  Array theta = stagger(centred, 0, 0, 1);
+Array theta_on_interfaces(const Array& centred, const Grid& grid) {
+  Array theta = stagger(centred, grid, 0, 0, 1);
   const Extent n = centred.extent;
   for (int j = 0; j < n.ny; ++j) {
     for (int i = 0; i < n.nx; ++i) {
@@ -116,10 +137,11 @@ Array theta_on_interfaces(const Array& centred) {
 /// Adds the source's warmth to θ′, and finds π′ from the ground up so that nothing accelerates vertically.
 void balance_row(const Source& source, const Domain& domain, int j, Weather& weather) {
   const Grid& grid = domain.grid;
+  const Block own = grid.block();
   for (int k = 0; k <= grid.extent.nz; ++k) {
     for (int i = 0; i < grid.extent.nx; ++i) {
       const double ground = domain.terrain(i, j);
-      weather.theta(i, j, k) += source.warmth(i, j, grid.interface_height(k, ground));
+      weather.theta(i, j, k) += source.warmth(own.i + i, own.j + j, grid.interface_height(k, ground));
       if (k == grid.extent.nz) continue;
 
       const int below = std::max(k - 1, 0);
@@ -140,7 +162,9 @@ void balance_row(const Source& source, const Domain& domain, int j, Weather& wea
 void cancel_net_inflow(const Domain& domain, Weather& weather) {
   const Grid& grid = domain.grid;
   const Extent n = grid.extent;
-  // Calls `visit(wind, sign of outward, flux of ρθ for a unit wind)`, up to a constant factor.
+  const Extent whole = grid.whole().extent;
+  const Block own = grid.block();
+  // Calls `visit(place round the domain, wind, sign of outward, flux of ρθ for a unit wind)`, up to a constant factor.
   const auto for_each_side_face = [&](const auto& visit) {
     for (int k = 0; k < n.nz; ++k) {
       const auto flux = [&](int i, int j) {
@@ -148,24 +172,32 @@ void cancel_net_inflow(const Domain& domain, Weather& weather) {
                std::pow(domain.exner_ref(i, j, k), constants::cv_dry / constants::r_dry);
       };
       for (const int end : {0, 1}) {
-        for (int j = 0; j < n.ny && !grid.periodic.x; ++j)
-          visit(weather.u(end * n.nx, j, k), 2 * end - 1, grid.dy * flux(end * (n.nx - 1), j));
-        for (int i = 0; i < n.nx && !grid.periodic.y; ++i)
-          visit(weather.v(i, end * n.ny, k), 2 * end - 1, grid.dx_face[end * n.ny] * flux(i, end * (n.ny - 1)));
+        const int first = end * (whole.nx + whole.ny), outward = 2 * end - 1;
+        for (int j = 0; j < n.ny && !grid.periodic.x && own.i + end * n.nx == end * whole.nx; ++j)
+          visit(first + own.j + j, weather.u(end * n.nx, j, k), outward, grid.dy * flux(end * (n.nx - 1), j));
+        for (int i = 0; i < n.nx && !grid.periodic.y && own.j + end * n.ny == end * whole.ny; ++i) {
+          visit(first + whole.ny + own.i + i, weather.v(i, end * n.ny, k), outward,
+                grid.dx_face[end * n.ny] * flux(i, end * (n.ny - 1)));
+        }
       }
     }
   };
+  Array sums({2 * (whole.nx + whole.ny), 2, 1});  // by place, so that they are added in one order on any ranks
+  for_each_side_face([&](int place, double wind, int outward, double flux) {
+    sums(place, 0) += outward * wind * flux, sums(place, 1) += flux;
+  });
+  world::reduce(sums.values, world::Join::sum);
   double outflow = 0, capacity = 0;
-  for_each_side_face(
-      [&](double wind, int outward, double flux) { outflow += outward * wind * flux, capacity += flux; });
-  for_each_side_face(
-      [&](double& wind, int outward, double /*flux*/) { wind -= capacity > 0 ? outward * outflow / capacity : 0; });
+  for (int place = 0; place < sums.extent.nx; ++place) outflow += sums(place, 0), capacity += sums(place, 1);
+  for_each_side_face([&](int /*place*/, double& wind, int outward, double /*flux*/) {
+    wind -= capacity > 0 ? outward * outflow / capacity : 0;
+  });
 }
 
 }  // namespace
 
-Atmosphere build_atmosphere(const Source& source) {
-  Atmosphere atmosphere{.domain = {.grid = source.grid(), .coordinates = source.coordinates()},
+Atmosphere build_atmosphere(const Source& source, Split split) {
+  Atmosphere atmosphere{.domain = {.grid = source.grid().part(split), .coordinates = source.coordinates()},
                         .dt = source.time_step(),
                         .treatment = source.treatment()};
   Domain& domain = atmosphere.domain;
@@ -184,10 +216,10 @@ Atmosphere build_atmosphere(const Source& source) {
 
   const Profile reference = source.reference() ? source.reference() : ReferenceProfile(source, domain.grid);
   for_each_host_row(cells.ny, [&](int j) { sample_row(source, reference, j, domain, weather); });
-  weather.u = stagger(weather.u, 1, 0, 0, domain.grid.periodic.x);
-  weather.v = stagger(weather.v, 0, 1, 0, domain.grid.periodic.y);
-  weather.w = stagger(weather.w, 0, 0, 1);
-  weather.theta = theta_on_interfaces(weather.theta);
+  weather.u = stagger(weather.u, domain.grid, 1, 0, 0);
+  weather.v = stagger(weather.v, domain.grid, 0, 1, 0);
+  weather.w = stagger(weather.w, domain.grid, 0, 0, 1);
+  weather.theta = theta_on_interfaces(weather.theta, domain.grid);
   std::fill(weather.w.values.end() - cells.columns(), weather.w.values.end(), 0);
   for_each_host_row(cells.ny, [&](int j) { balance_row(source, domain, j, weather); });
   cancel_net_inflow(domain, weather);

@@ -10,6 +10,7 @@
 #include "miniapp/workloads.hpp"
 #include "perf/platform.hpp"
 #include "perf/profile.hpp"
+#include "perf/ranks.hpp"
 #include "perf/report.hpp"
 #include "perf/table.hpp"
 
@@ -50,6 +51,18 @@ void settle(BenchOptions& options) {
     if (options.module == "step" || std::count(options.variants.begin(), options.variants.end(), Variant::tuned) == 0)
       throw InputError("--interface is for single modules, in the variant tuned");
   }
+  if (world::ranks() > 1 && (options.stored || !options.system.empty() || !options.languages.empty() || !options.threads.empty()))
+    throw InputError("--stored, --save-system, --interface and --threads are for a single rank");
+  for (Extent& grid : options.grids) {
+    if (!options.weak) break;
+    // Without --split, the ranks lie as near to a square as they can.
+    Split& split = options.split;
+    for (int px = 1; split.x == 0 && px <= world::ranks(); ++px) {
+      if (world::ranks() % px == 0 && px * px >= world::ranks()) split = {world::ranks() / px, px};
+    }
+    if (std::max(1.0 * grid.nx * split.x, 1.0 * grid.ny * split.y) >= 1e7) throw InputError("--weak makes a grid with a side of 8 digits");
+    grid.nx *= split.x, grid.ny *= split.y;
+  }
   if (!options.threads.empty() && perf::this_build().backend != "openmp") {
     throw InputError(fmt::format("--threads needs an openmp build, and this one is {}", perf::this_build().backend));
   }
@@ -78,6 +91,7 @@ void print(const perf::Results& measured, bool kernels) {
   }
   fmt::print("\n{}\n{}\n", perf::format_table(rows, 3), notes);
   if (const std::string table = perf::interface_report(measured); !table.empty()) fmt::print("{}\n", table);
+  if (measured.machine.ranks > 1) fmt::print("{}\n", perf::scaling_report({{"", measured}}));
   if (kernels) fmt::print("{}\n", perf::kernel_report({{"", measured}}));
   std::fflush(stdout);
 }
@@ -87,12 +101,14 @@ void sweep(BenchOptions options, const std::vector<std::string>& kokkos_argument
            const std::function<void(const perf::Results&)>& finished) {
   const perf::Runtime runtime(kokkos_arguments);
   std::optional<double> triad;
+  const perf::Network network = perf::measure_network();
   for (std::size_t n = 0; n < std::max<std::size_t>(options.grids.size(), 1); ++n) {
     if (!options.grids.empty()) options.grid = options.grids[n];
     for (const Precision precision : options.precisions) {
       perf::Results measured{perf::this_build(), perf::this_machine()};
       fmt::print("{}, {} precision\n", perf::describe_platform(measured.build, measured.machine), name_of(precision));
       std::fflush(stdout);
+      measured.machine.network = network;
       options.precision = precision;
       measured.results = measure(options, precision);
       if (!triad) triad = perf::triad_bandwidth();
@@ -113,7 +129,7 @@ int bench(BenchOptions options, const std::vector<std::string>& kokkos_arguments
   // Saved as it grows, so that a sweep that fails keeps what it has verified.
   const auto save = [&](const perf::Results& more) {
     all.append(more);
-    if (!options.json.empty()) io::write_text(options.json, perf::to_json(all));
+    if (!options.json.empty() && world::is_root()) io::write_text(options.json, perf::to_json(all));
   };
   if (options.threads.empty()) sweep(options, kokkos_arguments, save);
 

@@ -22,6 +22,8 @@ struct CaseOptions {
   std::optional<io::Region> region;
   std::string restart;  ///< an output to go on from
   std::optional<Extent> grid;
+  Split split;
+  int halo = 0;  ///< as in dynamics::Options
   std::optional<double> dt;
   std::optional<Precision> precision;
   helmholtz::Options solver;
@@ -51,6 +53,7 @@ struct BenchOptions : CaseOptions {
   bool stored = false;  ///< time the solve alone, on stored coefficients
   std::string system;   ///< a file for those
   int repeat = 5;
+  bool weak = false;  ///< each grid is that of one rank
   bool kernels = false;  ///< print each kernel's time
   bool pinned = false;   ///< time a copying host for every variant that leaves the copies to it, not only `resident`
 
@@ -72,7 +75,7 @@ struct BenchOptions : CaseOptions {
 struct ReportOptions {
   std::vector<std::string> files;
   perf::Format format = perf::Format::text;
-  bool kernels = false;
+  bool kernels = false, scaling = false;
 };
 
 // `run` and `verify` need Kokkos to have been started. `bench` starts it itself, with the --kokkos-* options.

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <sstream>
 
+#include "core/world.hpp"
 #include "grapes/error.hpp"
 #include "io/text.hpp"
 #include "miniapp/cases.hpp"
@@ -165,6 +166,18 @@ void add_case_options(CLI::App& app, CaseOptions& options, bool for_bench) {
          "--dt", [&](double dt) { options.dt = dt; }, "Time step. Default: what suits the case")
       ->type_name("SECONDS")
       ->check(between(1e-3, 86400));
+  const auto set_split = [&](const std::string& text) {
+    int used = 0;
+    Split& split = options.split;
+    if (std::sscanf(text.c_str(), "%7d%*1[xX]%7d%n", &split.x, &split.y, &used) != 2 || used != std::ssize(text) ||
+        std::min(split.x, split.y) < 1)
+      throw CLI::ValidationError("--split", text + " is not two positive counts, such as 2x4");
+  };
+  app.add_option_function<std::string>("--split", set_split, "The MPI ranks along x and y. Default: the cheapest")
+      ->type_name("PXxPY");
+  app.add_option("--halo", options.halo, "The cells that a rank holds of its neighbours. Default: enough for 150 m/s")
+      ->type_name("CELLS")
+      ->check(between(3, 1000));
   add_choice<helmholtz::Method>(app, "--solver", options.solver.method,
                                 {helmholtz::method_names.begin(), helmholtz::method_names.end()}, "Default: multigrid")
       ->each([&](const std::string&) { options.method_given = true; });
@@ -244,6 +257,7 @@ Action define_bench(CLI::App& app) {
       app, "--grid", options->grids, [](const std::string& text) { return std::array{parse_grid(text)}; },
       fmt::format("One or more. {}", grid_help))
       ->type_name("NXxNYxNZ,...");
+  app.add_flag("--weak", options->weak, "Give each MPI rank a part of the size of --grid")->needs("--grid");
   add_choices(app, "--precision", options->precisions, {"single", "double"}, "One or both. Default: double");
   add_variants(app, options->variants);
   add_list(
@@ -279,6 +293,7 @@ Action define_report(CLI::App& app) {
   add_choice<perf::Format>(app, "--format", options->format, {"text", "markdown", "csv"}, "Default: text");
   app.add_flag("--kernels", options->kernels,
                "Print each kernel's time, bytes and share of the triad bandwidth instead");
+  app.add_flag("--scaling", options->scaling, "Print the strong and weak scaling over MPI ranks instead")->excludes("--kernels");
   return [options](const Arguments&) { return report(*options); };  // this needs no GPU, whichever build makes it
 }
 
@@ -322,7 +337,7 @@ int dispatch(std::vector<std::string> arguments) {
     fmt::print("{}", overview);
     return 0;
   } else {
-    fmt::print(stderr, "{}{}", command.empty() ? "" : "grapes: no command " + perf::printable(command) + "\n\n",
+    if (world::is_root()) fmt::print(stderr, "{}{}", command.empty() ? "" : "grapes: no command " + perf::printable(command) + "\n\n",
                overview);
     return bad_input;
   }
@@ -333,15 +348,17 @@ int dispatch(std::vector<std::string> arguments) {
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend() - 1));
   } catch (const CLI::ParseError& error) {
+    if (!world::is_root()) std::cerr.setstate(std::ios::badbit);
     return app.exit(error) == 0 ? 0 : bad_input;
   }
   return action(kokkos_arguments);
 }
 
 int fail(const char* cause, int status) {
-  std::fflush(stdout);
-  std::fprintf(stderr, "grapes: %s\n", perf::printable(cause).c_str());
-  return status;
+  return world::finish(status, [&] {
+    std::fflush(stdout);
+    std::fprintf(stderr, "grapes: %s\n", perf::printable(cause).c_str());
+  });
 }
 
 }  // namespace
@@ -349,8 +366,12 @@ int fail(const char* cause, int status) {
 
 int main(int argc, char** argv) {
   using namespace grapes::miniapp;
+  grapes::world::start();
   try {
-    return dispatch({argv + 1, argv + argc});
+    if (!grapes::world::is_root()) std::ignore = std::freopen("/dev/null", "w", stdout);  // all would print the same
+    return grapes::world::finish(dispatch({argv + 1, argv + argc}));
+  } catch (const grapes::world::Abandoned&) {
+    return grapes::world::finish(wrong_answer);
   } catch (const grapes::NumericalError& error) {
     return fail(error.what(), wrong_answer);
   } catch (const std::bad_alloc&) {

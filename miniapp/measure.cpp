@@ -12,6 +12,7 @@
 #include "miniapp/start.hpp"
 #include "miniapp/workloads.hpp"
 #include "perf/profile.hpp"
+#include "perf/ranks.hpp"
 #include "verification/five_equations.hpp"
 #include "verification/hosted.hpp"
 #include "verification/reference.hpp"
@@ -61,6 +62,10 @@ class Bench {
  public:
   Bench(const BenchOptions& options, Precision precision) : options_(options), precision_(precision) {}
 
+  /// For the problems that follow, which are this rank's part.
+  void share(const Partition& partition) { partition_ = partition; }
+  void share(const Grid& grid) { share(grid.is_part() ? grid.partition() : Partition::of(grid.extent, {}, 1)); }
+
   void time(MicrophysicsProblem& problem, const std::string& origin) {
     time_variants(Module::microphysics, problem, fmt::format("{}, dt {:g} s", origin, problem.dt));
   }
@@ -90,11 +95,15 @@ class Bench {
     const int interval = model->radiation_interval();
     model->step();  // to warm up
     std::vector<double> samples(options_.repeat);
+    perf::Stopwatch stopwatch;
     for (double& sample : samples) {
-      for (int step = 0; step < interval; ++step) sample += model->step().total / interval;
+      world::barrier();
+      for (int step = 0; step < interval; ++step) sample += stopwatch.time([&] { model->step(); }) / interval;
     }
+    world::reduce(samples, world::Join::max);
     result.seconds = perf::Spread::of(samples);
-    result.profile = perf::profile([&] {
+    result.communication = stopwatch.communication(partition_);
+    result.profile = profile([&] {
       for (int step = 0; step < interval; ++step) result.iterations = model->step().iterations.back();
     });
     for (perf::Kernel& kernel : result.profile.kernels) kernel.seconds /= interval, kernel.bytes /= interval;
@@ -121,8 +130,15 @@ class Bench {
     return {.module = module,
             .variant = std::string(name_of(variant)),
             .precision = name_of(precision_),
-            .grid = cells,
+            .grid = {partition_.x.cells(), partition_.y.cells(), cells.nz},
             .verified = true};
+  }
+
+  /// The root's kernels, with the bytes of all ranks.
+  static perf::Profile profile(const std::function<void()>& call) {
+    perf::Profile heard = perf::profile(call);
+    for (perf::Kernel& kernel : heard.kernels) kernel.bytes *= world::ranks();
+    return heard;
   }
 
   void require_references(Module module, Variant variant) const {
@@ -145,14 +161,16 @@ class Bench {
   }
 
   /// Calls `after()` following each timed call.
-  perf::Spread time_calls(Trial& trial, const std::function<void()>& after) const {
+  perf::Spread time_calls(Trial& trial, const std::function<void()>& after, perf::Communication* communication = nullptr) const {
+    perf::Stopwatch stopwatch;
     trial.call();  // to warm up
     std::vector<double> samples(options_.repeat);
     for (double& sample : samples) {
       trial.restore();
-      sample = timed([&] { trial.call(); });
+      sample = stopwatch.time_together([&] { trial.call(); });
       after();
     }
+    if (communication != nullptr) *communication = stopwatch.communication(partition_);
     return perf::Spread::of(samples);
   }
 
@@ -190,7 +208,7 @@ class Bench {
       result.transfer_seconds = result.pinned_seconds = 0;
       result.pinned_transfer_seconds = trial->pinned_transfer_seconds();
       trial->restore();
-      result.profile = perf::profile([&] { trial->call(); });
+      result.profile = profile([&] { trial->call(); });
       results_.push_back(result);
     }
   }
@@ -201,7 +219,7 @@ class Bench {
     std::vector<double> transfers;  // those that a call makes are timed in each call
     result.seconds = time_calls(*trial, [&] {
       if (problem.options.variant == Variant::direct) transfers.push_back(trial->transfer_seconds());
-    });
+    }, &result.communication);
     require(result.module, check_answer(problem, trial->results(), precision_));
     if constexpr (std::is_base_of_v<SolverTrial, typename decltype(trial)::element_type>) {
       result.solver = name_of(problem.options.method);
@@ -211,11 +229,12 @@ class Bench {
     result.setup_seconds = trial->setup_seconds();
     result.transfer_seconds = transfers.empty() ? trial->transfer_seconds() : perf::Spread::of(transfers).median;
     trial->restore();
-    result.profile = perf::profile([&] { trial->call(); });
+    result.profile = profile([&] { trial->call(); });
   }
 
   const BenchOptions& options_;
   Precision precision_;
+  Partition partition_;
   std::vector<perf::Result> results_;
 };
 
@@ -223,6 +242,7 @@ class Bench {
 void time_case(const BenchOptions& options, Precision precision, Bench& bench) {
   const Start start = prepare(options, 48, options.module == "step");
   require_outputs({options.json, options.system}, start.binary);
+  bench.share(start.atmosphere.domain.grid);
   if (!start.notes.empty()) fmt::print("note: {}\n", fmt::join(start.notes, "; "));
   if (options.module == "step") {
     for (const Variant variant : options.variants) bench.time_steps(start, variant);
@@ -236,7 +256,7 @@ void time_case(const BenchOptions& options, Precision precision, Bench& bench) {
     bench.time(problem, start.origin);
   };
   if (wanted(Module::helmholtz)) {
-    require_solver_room(start.atmosphere.domain.grid.extent, options, precision);
+    require_solver_room(start.atmosphere.domain.grid.whole().extent, options, precision);
     time([&](Model& model) {
       model.begin_step();
       return model.last_helmholtz_problem(start.atmosphere);
@@ -257,12 +277,15 @@ std::vector<perf::Result> measure(const BenchOptions& options, Precision precisi
     } else {
       workloads = repeat_ecrad(options, precision);
     }
-    for (Workload& workload : workloads)
+    for (Workload& workload : workloads) {
+      bench.share(workload.partition);
       std::visit([&](auto& problem) { bench.time(problem, workload.description); }, workload.problem);
+    }
   } else if (const SolverCase* solver_case = find_solver_case(options.name)) {
     const Extent cells = options.grid.value_or(solver_case->default_grid);
     require_solver_room(cells, options, precision);
-    HelmholtzProblem problem = solver_case->problem(cells, options.dt);
+    HelmholtzProblem problem = solver_case->problem(cells, options.dt, options.split);
+    bench.share(problem.grid);
     bench.time(problem, options.name);
   } else {
     time_case(options, precision, bench);

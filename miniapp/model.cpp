@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/world.hpp"
 #include "dynamics/dynamics.hpp"
 #include "grapes/error.hpp"
 #include "io/output.hpp"
@@ -31,7 +32,7 @@ State<Real> upload_state(const io::Atmosphere& start, const dynamics::Dynamics<R
   const io::Domain& d = start.domain;
   const io::Weather& w = start.weather;
   const Extent cells = d.grid.extent;
-  const Layout volume = Layout::volume(cells);
+  const Layout& volume = dynamics.layout();
   const auto field = [&](const std::string& name, const Array& values) {
     return make_field<Real>("model::" + name, volume, values);
   };
@@ -67,6 +68,7 @@ class CoupledModel final : public Model {
  public:
   CoupledModel(const io::Atmosphere& start, const helmholtz::Options& solver)
       : cells_(start.domain.grid.extent),
+        own_(start.domain.grid.block()),
         surface_(Layout::surface(cells_)),
         dt_(start.dt),
         physics_(start.treatment.physics),
@@ -80,8 +82,8 @@ class CoupledModel final : public Model {
         radiation_(cells_, radiation_options_),
         state_(upload_state<Real>(start, dynamics_)),
         sky_(dynamics_.scratch()),
-        compression_(physics_ ? state_.t_before : Field<Real>("model::no_compression", Layout::volume(cells_))),
-        faults_("model::faults", cells_, 1),
+        compression_(physics_ ? state_.t_before : Field<Real>("model::no_compression", dynamics_.layout())),
+        faults_("model::faults", cells_, 1, start.domain.grid.is_part()),
         skin_temperature_(make_field<Real>("model::skin_temperature", surface_, start.domain.skin_temperature)),
         emissivity_(make_field<Real>("model::emissivity", surface_, start.domain.emissivity)),
         outgoing_(make_field<Real>("model::olr", surface_, start.weather.outgoing_longwave)),
@@ -108,9 +110,12 @@ class CoupledModel final : public Model {
         if (!derive_air()) throw NumericalError("the state is out of range");
       });
     } catch (const InputError& error) {  // the input was checked, so the model has made this state itself
-      fail(error);
-    } catch (const NumericalError& error) {
-      fail(error);
+      const std::string origin = fmt::format(", counted from column ({}, {})", own_.i, own_.j);
+      fail(find_fault(), error.what() + (own_.i + own_.j > 0 ? origin : ""));
+    } catch (const NumericalError& error) {  // those come to all ranks at once
+      const std::optional<std::string> fault = find_fault();
+      if (world::max(fault ? 1 : 0) > 0 && !fault) throw world::Abandoned();
+      fail(fault, error.what());
     }
     ++steps_;
     seconds_ += dt_;
@@ -212,15 +217,17 @@ class CoupledModel final : public Model {
     return faults_.totals(1)[0] == 0;
   }
 
-  /// Blames the state, if there is anything wrong with it.
-  [[noreturn]] void fail(const std::exception& error) const {
+  [[nodiscard]] std::optional<std::string> find_fault() const {
     io::Weather weather;
     for_each_output(weather,
                     [](const Field<Real>& field, Extent points, Array& array) { array = download(field, points); });
-    std::optional<std::string> fault = io::find_implausible(weather);
-    if (!fault) fault = io::find_outside("the density", download(state_.rho), plausible_density);
-    throw NumericalError(
-        fmt::format("step {}: {}", steps_ + 1, fault ? "the run has gone unstable: " + *fault : error.what()));
+    const std::optional<std::string> fault = io::find_implausible(weather, own_);
+    return fault ? fault : io::find_outside("the density", download(state_.rho), plausible_density, own_);
+  }
+
+  /// Blames the state, if there is anything wrong with it.
+  [[noreturn]] void fail(const std::optional<std::string>& fault, const std::string& otherwise) const {
+    throw NumericalError(fmt::format("step {}: {}", steps_ + 1, fault ? "the run has gone unstable: " + *fault : otherwise));
   }
 
   /// Calls `visit(field, its points, its place in weather)`.
@@ -293,6 +300,7 @@ class CoupledModel final : public Model {
   }
 
   Extent cells_;
+  Block own_;
   Layout surface_;
   double dt_;
   bool physics_;

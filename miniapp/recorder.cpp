@@ -4,6 +4,8 @@
 
 #include <mutex>
 
+#include "core/world.hpp"
+
 namespace grapes::miniapp {
 namespace {
 
@@ -31,6 +33,7 @@ void Recorder::record(Model& model, bool last) {
     atmosphere_.weather = snapshot();
     file_.append(atmosphere_);
   };
+  if (world::ranks() > 1) return write();  // only this thread may send
   static const cpu_set_t cores = cores_of_the_run();
   const auto write_aside = [write] {
     sched_setaffinity(0, sizeof cores, &cores);

@@ -1,4 +1,4 @@
-// Writes a run's output on a thread of its own, so that the model goes on stepping.
+// Writes a run's output on a thread of its own, so that the model goes on stepping. Several ranks write between steps.
 #pragma once
 
 #include <future>

@@ -11,7 +11,8 @@ int report(const ReportOptions& options) {
   std::vector<perf::NamedResults> results;
   results.reserve(options.files.size());
   for (const std::string& path : options.files) results.push_back({path, perf::read_results(path)});
-  fmt::print("{}", (options.kernels ? perf::kernel_report : perf::speedup_report)(results, options.format));
+  const auto table = options.kernels ? perf::kernel_report : perf::speedup_report;
+  fmt::print("{}", (options.scaling ? perf::scaling_report : table)(results, options.format));
   return 0;
 }
 

@@ -35,7 +35,7 @@ class Progress {
   }
 
  private:
-  bool terminal_ = isatty(STDERR_FILENO) != 0;
+  bool terminal_ = world::is_root() && isatty(STDERR_FILENO) != 0;
 };
 
 std::atomic<int> stop_signal = 0;
@@ -77,19 +77,22 @@ void begin_output(const RunOptions& options, Model& model, Recorder& recorder) {
   if (series) recorder.record(model);
 }
 
-void advance(Model& model, int steps, int output_every, std::optional<Recorder>& recorder, History& history) {
+/// Returns the signal that stopped it early, on any rank, or 0.
+int advance(Model& model, int steps, int output_every, std::optional<Recorder>& recorder, History& history) {
   const Progress progress;
   double seconds = 0;
-  for (int step = 1; step <= steps && stop_signal == 0; ++step) {
+  for (int step = 1; step <= steps; ++step) {
     try {
-      history.add(model.step());
-    } catch (const NumericalError&) {
+      if (const auto signal = static_cast<int>(world::max(stop_signal)); signal != 0) return signal;
+      history.stopwatch.time([&] { history.add(model.step()); });
+    } catch (const std::exception&) {
       if (recorder) recorder->finish();
       throw;
     }
     if (output_every > 0 && model.steps() % output_every == 0 && step < steps) recorder->record(model);
     progress.show(step, steps, seconds += history.step.back());
   }
+  return 0;
 }
 
 std::string unused_restart_name() {
@@ -109,7 +112,7 @@ int run(const RunOptions& options) {
   const int steps = steps_to_take(options, start);
   catch_stop_signals();
   fmt::print("{}: {}, {} steps of {:g} s, {} precision, {}\n", perf::printable(start.origin),
-             perf::format_grid(atmosphere.domain.grid.extent), steps, atmosphere.dt, name_of(start.precision),
+             perf::format_grid(atmosphere.domain.grid.whole().extent), steps, atmosphere.dt, name_of(start.precision),
              perf::describe_platform(perf::this_build(), perf::this_machine()));
   if (!start.notes.empty()) fmt::print("note: {}\n", fmt::join(start.notes, "; "));
   std::fflush(stdout);
@@ -122,8 +125,7 @@ int run(const RunOptions& options) {
   std::optional<Recorder> recorder;
   if (!output.empty()) begin_output(options, *model, recorder.emplace(atmosphere, output, provenance(start, options)));
 
-  advance(*model, steps, options.output_every, recorder, history);
-  const int stopped_by = std::ssize(history.step) < steps ? stop_signal.load() : 0;
+  const int stopped_by = advance(*model, steps, options.output_every, recorder, history);
   if (stopped_by != 0 && !recorder)
     recorder.emplace(atmosphere, output = unused_restart_name(), provenance(start, options));
   const double output_seconds = timed([&] {
@@ -137,12 +139,13 @@ int run(const RunOptions& options) {
 
   if (!history.step.empty()) {
     history.residual = model->true_residual(), history.water = model->water_budget();
+    history.join_ranks(atmosphere.domain.grid);
     print_summary(history, start);
   }
   if (recorder)
     fmt::print("wrote {}, and waited {} for the last of it\n", perf::printable(output),
                perf::format_seconds(output_seconds));
-  if (!options.json.empty()) io::write_text(options.json, perf::to_json(results_of(history, start, setup_seconds)));
+  if (!options.json.empty() && world::is_root()) io::write_text(options.json, perf::to_json(results_of(history, start, setup_seconds)));
   if (stopped_by == 0) return 0;
   fmt::print("stopped by a signal; to go on: grapes run --restart {} --steps {}\n", perf::printable(output),
              steps - std::ssize(history.step));

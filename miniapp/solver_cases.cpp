@@ -52,23 +52,26 @@ Array terrain_of(const SolverCase& c, const Grid& grid) {
 /// Increments of about `size`: waves of many cells and noise, in equal parts, so that every level of a multigrid has
 /// work.
 Array increments(const Grid& grid, Extent points, double size, int stream) {
-  const Extent n = grid.extent;
-  return tabulate(points, [&](int face_i, int face_j, int k) {
+  const Extent n = grid.whole().extent;
+  const Block own = grid.block();
+  return tabulate(points, [&](int own_i, int own_j, int k) {
+    const int face_i = own.i + own_i, face_j = own.j + own_j;
     const int i = grid.periodic.x ? face_i % n.nx : face_i, j = grid.periodic.y ? face_j % n.ny : face_j;
     const double wave = std::sin(6 * constants::pi * i / n.nx + stream) * std::cos(4 * constants::pi * j / n.ny) *
                         std::cos(3.0 * k / n.nz);
-    const bool pole = points.ny > n.ny && grid.dx_face[face_j] == 0;
+    const bool pole = points.ny > own.ny && grid.dx_face[own_j] == 0;
     return pole ? 0 : size / 2 * (wave + noise(i, j * (n.nz + 1) + k, stream));
   });
 }
 
 }  // namespace
 
-verification::HelmholtzProblem SolverCase::problem(Extent cells, std::optional<double> own_dt) const {
+verification::HelmholtzProblem SolverCase::problem(Extent whole, std::optional<double> own_dt, Split split) const {
   using namespace constants;
-  verification::HelmholtzProblem p{.grid = grid_of(*this, cells)};
-  p.dt = own_dt.value_or(shape == Shape::global ? dt * 180 / cells.ny : dt);
-  p.terrain = terrain_of(*this, p.grid);
+  verification::HelmholtzProblem p{.grid = grid_of(*this, whole).part(split)};
+  const Extent cells = p.cells();
+  p.dt = own_dt.value_or(shape == Shape::global ? dt * 180 / whole.ny : dt);
+  p.terrain = crop(terrain_of(*this, p.grid.whole()), p.grid.block());
   constexpr double n_squared = 1.5e-4, ground_theta = 295;
   p.theta_ref = tabulate(cells, [&](int i, int j, int k) {
     return ground_theta * std::exp(n_squared * p.grid.centre_height(k, p.terrain(i, j)) / gravity);

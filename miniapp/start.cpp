@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <set>
 
+#include "core/world.hpp"
 #include "grapes/error.hpp"
 #include "io/atomic_file.hpp"
 #include "io/damage_guard.hpp"
@@ -20,12 +21,12 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Adds what the solver itself takes to `rest`.
-void require_room_to_solve(Extent cells, helmholtz::Method method, Precision precision, const Footprint& rest) {
+void require_room_to_solve(Extent cells, Split split, helmholtz::Method method, Precision precision, const Footprint& rest) {
   if (cells.nz < 4 || cells.nz > 256) throw InputError(fmt::format("a grid takes 4 to 256 levels, not {}", cells.nz));
   constexpr Footprint solvers[] = {{5, 44, 0}, {21, 8, 0}, {21, 520, 650}};  // by helmholtz::Method
   const Footprint solver = solvers[static_cast<int>(method)];
   require_room(
-      cells,
+      cells, split,
       {rest.fields + solver.fields, rest.device_bytes + solver.device_bytes, rest.host_bytes + solver.host_bytes},
       precision);
 }
@@ -46,7 +47,7 @@ class Starter {
       from_file();
     } else {
       const Case& chosen = choose_case("storm");
-      start_.atmosphere = io::build_atmosphere(*chosen.source(fitting(chosen.grid)));
+      start_.atmosphere = io::build_atmosphere(*chosen.source(fitting(chosen.grid)), options_.split);
     }
     return std::move(start_);
   }
@@ -55,7 +56,7 @@ class Starter {
   /// The grid that was asked for, or else `own`, if there is room for it.
   [[nodiscard]] Extent fitting(Extent own) const {
     const Extent cells = options_.grid.value_or(own);
-    require_room_to_solve(cells, start_.solver.method, start_.precision, {53, 24, 8 * host_fields_});
+    require_room_to_solve(cells, options_.split, start_.solver.method, start_.precision, {53, 24, 8 * host_fields_});
     return cells;
   }
 
@@ -76,7 +77,7 @@ class Starter {
     if (fitting(stored) != stored)
       file.fail(fmt::format("has a grid of {}, which a restart cannot change", perf::format_grid(stored)));
     start_.origin = identify(file.path());
-    start_.atmosphere = io::read_output(file);
+    start_.atmosphere = io::read_output(file, options_.split);
   }
 
   void from_file() {
@@ -99,7 +100,7 @@ class Starter {
     }
     guard.reset();
     if (!source) return;
-    start_.atmosphere = io::build_atmosphere(*source);
+    start_.atmosphere = io::build_atmosphere(*source, options_.split);
     if (const auto fault = io::find_implausible(start_.atmosphere))
       throw InputError(fmt::format("{}: gives a state in which {}", path, *fault));
   }
@@ -120,13 +121,12 @@ class Starter {
     const Extent stored = io::output_extent(file);
     const int last = io::output_times(file) - 1, time = options_.time.value_or(last);
     if (time != last || options_.region || fitting(stored) != stored) {
-      perf::require_memory("reading " + file.path(), 1.0 * sizeof(double) * stored.nx * stored.ny * stored.nz);
       return from_grid(io::open_output(file.path(), time), time, stored.nz);
     }
     start_.origin = identify(file.path());
-    start_.atmosphere = io::read_output(file);
+    start_.atmosphere = io::read_output(file, options_.split);
     io::Weather& weather = start_.atmosphere.weather;
-    weather.steps = 0, weather.seconds = 0, weather.rainfall = Array(stored.surface());
+    weather.steps = 0, weather.seconds = 0, weather.rainfall = Array(weather.rainfall.extent);
     io::hold_boundary(start_.atmosphere);
     return nullptr;
   }
@@ -139,10 +139,11 @@ class Starter {
     if (stepped_ && placement.grid.reaches_a_pole())
       file.fail(
           "a global run is not possible, as the transport does not cross the poles; choose a --region away from them");
-    const io::Window& window = placement.window;
+    const io::Reading reading = io::narrow(placement, placement.grid.part(options_.split).block());
+    const io::Window& window = reading.window;
     perf::require_memory("reading " + file.path,
                          1.0 * sizeof(double) * io::gathered_fields * window.nx * window.ny * file.nz);
-    io::Gridded data = io::gather(file, window);
+    io::Gridded data = io::gather(file, reading);
 
     start_.origin = identify(file.path), start_.binary = file.binary;
     if (time > 0) start_.origin += fmt::format(" at time {}", time);
@@ -172,7 +173,7 @@ double ground_stability_number(const io::Atmosphere& atmosphere) {
       largest = std::max(largest, slope * std::sqrt(std::max(n2, 0.0)));
     }
   }
-  return atmosphere.treatment.dynamics.off_centring * atmosphere.dt * largest;
+  return atmosphere.treatment.dynamics.off_centring * atmosphere.dt * world::max(largest);
 }
 
 }  // namespace
@@ -181,12 +182,15 @@ std::string identify(const std::string& path) {
   return fmt::format("{} ({} bytes)", fs::path(path).filename().string(), fs::file_size(path));
 }
 
-void require_room(Extent cells, const Footprint& footprint, Precision precision) {
+void require_room(Extent whole, Split split, const Footprint& footprint, Precision precision) {
+  const Block own = Partition::of(whole, {}, world::ranks(), split).own();
+  const int halos = world::ranks() > 1 ? 8 : 0;
+  const Extent cells{own.nx + halos, own.ny + halos, whole.nz};
   const double word = by_precision(precision, 4, 8), cell_count = 1.0 * cells.nx * cells.ny * cells.nz;
   const double points = (cells.nx + 24.0) * (cells.ny + 3.0) * (cells.nz + 2.0);  // with halos and padding
   // The scratch of the microphysics, and that of the radiation, which works in chunks.
   const double gpu_scratch = word * (6 * cell_count + 220 * std::min(cell_count, 1.5e6));
-  perf::require_memory("a grid of " + perf::format_grid(cells), cell_count * footprint.host_bytes,
+  perf::require_memory("a grid of " + perf::format_grid(whole), cell_count * footprint.host_bytes,
                        points * (footprint.fields * word + footprint.device_bytes), gpu_scratch);
 }
 
@@ -198,11 +202,12 @@ int ladder_fields(const BenchOptions& options) {
 
 void require_solver_room(Extent cells, const BenchOptions& options, Precision precision) {
   const bool stored = options.stored || !options.system.empty();
-  require_room_to_solve(cells, options.solver.method, precision,
+  require_room_to_solve(cells, options.split, options.solver.method, precision,
                         stored ? Footprint{23, 8 * 21, 8 * 37} : Footprint{21 + ladder_fields(options), 24, 8 * 30});
 }
 
 void require_outputs(const std::vector<std::string>& outputs, const std::string& input) {
+  if (!world::is_root()) return;
   std::set<fs::path> taken;
   if (!input.empty()) taken.insert(fs::weakly_canonical(fs::absolute(input)));
   for (const std::string& path : outputs) {
@@ -217,6 +222,7 @@ void require_outputs(const std::vector<std::string>& outputs, const std::string&
 Start prepare(const CaseOptions& options, int host_fields, bool stepped) {
   Start start = Starter(options, host_fields, stepped).start();
   start.atmosphere.dt = options.dt.value_or(start.atmosphere.dt);
+  start.atmosphere.treatment.dynamics.halo = options.halo;
   if (const double number = ground_stability_number(start.atmosphere); number > 1) {
     start.notes.push_back(
         fmt::format("warning: over this terrain a step above {:.0f} s may be unstable", start.atmosphere.dt / number));

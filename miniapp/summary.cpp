@@ -16,9 +16,17 @@ double mean(const std::vector<double>& values) {
   return values.empty() ? 0 : sum(values) / static_cast<double>(values.size());
 }
 
-std::string span(const Array& field, const char* unit) {
+/// Over all ranks.
+std::pair<double, double> extremes(const Array& field) {
   const auto [least, most] = std::minmax_element(field.values.begin(), field.values.end());
-  return fmt::format("{:.4g} to {:.4g} {}", *least, *most, unit);
+  std::array both{-*least, *most};
+  world::reduce(both, world::Join::max);
+  return {-both[0], both[1]};
+}
+
+std::string span(const Array& field, const char* unit) {
+  const auto [least, most] = extremes(field);
+  return fmt::format("{:.4g} to {:.4g} {}", least, most, unit);
 }
 
 void print_times(const History& history, double columns) {
@@ -38,7 +46,7 @@ void print_times(const History& history, double columns) {
 /// In millimetres over the domain. What is left over comes from the microphysics, and from any loss that the fixer let
 /// be.
 void print_water_budget(const History& history, const io::Atmosphere& end) {
-  const Grid& grid = end.domain.grid;
+  const Grid& grid = end.domain.grid.whole();
   const WaterBudget& water = history.water;
   const double area = grid.extent.nx * sum(grid.dx) * grid.dy, rain = total_rainfall(end) - history.rain_before;
   fmt::print(
@@ -62,17 +70,31 @@ void History::add(const StepRecord& record) {
                      std::reduce(record.helmholtz.begin(), record.helmholtz.end()));
 }
 
+void History::join_ranks(const Grid& grid) {
+  if (!grid.is_part()) return;
+  communication = stopwatch.communication(grid.partition());
+  for (auto* calls : {&radiation, &microphysics, &helmholtz, &dynamics, &coupling, &step, &step_without_radiation}) {
+    world::reduce(*calls, world::Join::sum);
+    for (double& seconds : *calls) seconds /= world::ranks();
+  }
+}
+
 double total_rainfall(const io::Atmosphere& atmosphere) {
   const Grid& grid = atmosphere.domain.grid;
-  return sum(tabulate(grid.extent.surface(), [&](int i, int j, int) {
+  return world::sum(sum(tabulate(grid.extent.surface(), [&](int i, int j, int) {
                return atmosphere.weather.rainfall(i, j) * grid.dx[j] * grid.dy;
-             }).values);
+             }).values));
 }
 
 void print_summary(const History& history, const Start& start) {
   const io::Atmosphere& end = start.atmosphere;
   const io::Weather& weather = end.weather;
-  print_times(history, static_cast<double>(end.domain.grid.extent.columns()));
+  const auto columns = static_cast<double>(end.domain.grid.whole().extent.columns());
+  print_times(history, columns);
+  if (const perf::Communication& c = history.communication; c.ranks() > 1) {
+    fmt::print("ranks              {}x{}, with {:.1f} % of the time in communication and a load imbalance of {:.1f} %\n",
+               c.split[0], c.split[1], 100 * c.seconds / mean(history.step), 100 * c.imbalance);
+  }
   fmt::print("forecast           {:g} s, at {:.4g} times real time\n", weather.seconds, end.dt / mean(history.step));
   fmt::print("solver             {}, {:.1f} iterations a solve, last true residual {:.1e}\n",
              name_of(start.solver.method), mean(history.iterations), history.residual);
@@ -82,9 +104,9 @@ void print_summary(const History& history, const Start& start) {
   if (!end.treatment.physics) return;
 
   print_water_budget(history, end);
-  const auto describe = [](const Array& map, const char* unit) {
-    const auto [least, most] = std::minmax_element(map.values.begin(), map.values.end());
-    return fmt::format("mean {:.4g} {}, from {:.4g} to {:.4g}", mean(map.values), unit, *least, *most);
+  const auto describe = [&](const Array& map, const char* unit) {
+    const auto [least, most] = extremes(map);
+    return fmt::format("mean {:.4g} {}, from {:.4g} to {:.4g}", world::sum(sum(map.values)) / columns, unit, least, most);
   };
   fmt::print("rain               {}\n", describe(weather.rainfall, "mm"));
   fmt::print("outgoing longwave  {}\n", describe(weather.outgoing_longwave, "W/m2"));
@@ -107,7 +129,7 @@ perf::Results results_of(const History& history, const Start& start, double setu
     if (calls.empty()) continue;
     perf::Result result{.module = name,
                         .precision = name_of(start.precision),
-                        .grid = start.atmosphere.domain.grid.extent,
+                        .grid = start.atmosphere.domain.grid.whole().extent,
                         .work = work,
                         .seconds = perf::Spread::of(calls),
                         .threads = results.machine.threads};
@@ -116,7 +138,8 @@ perf::Results results_of(const History& history, const Start& start, double setu
       result.iterations = static_cast<int>(std::lround(mean(history.iterations)));
       result.residual = history.residual;
     }
-    if (name == "step") result.setup_seconds = setup_seconds;
+    result.communication.split = history.communication.split;
+    if (name == "step") result.setup_seconds = setup_seconds, result.communication = history.communication;
     results.results.push_back(result);
   }
   return results;

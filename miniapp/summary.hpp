@@ -3,7 +3,7 @@
 
 #include "miniapp/model.hpp"
 #include "miniapp/start.hpp"
-#include "perf/results.hpp"
+#include "perf/ranks.hpp"
 
 namespace grapes::miniapp {
 
@@ -17,7 +17,12 @@ struct History {
   WaterBudget water;
   double rain_before = 0;  ///< kg
 
+  perf::Stopwatch stopwatch;
+  perf::Communication communication;  ///< of a step
+
   void add(const StepRecord& record);
+  /// Makes each time the mean over the ranks, and sets `communication`.
+  void join_ranks(const Grid& grid);
 };
 
 /// Kilograms on the whole domain.

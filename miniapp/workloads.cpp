@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "core/world.hpp"
 #include "grapes/error.hpp"
 #include "io/damage_guard.hpp"
 #include "io/readers/readers.hpp"
@@ -28,14 +29,15 @@ bool holds_any(const Arrays& arrays, const std::vector<std::string>& names, int 
   });
 }
 
-Arrays fill(const std::string& path, const Arrays& group, const std::vector<std::string>& cloud, Extent grid,
+Arrays fill(const std::string& path, const Arrays& group, const std::vector<std::string>& cloud, Extent grid, Block own,
             Columns which) {
   std::vector<int> cloudy, clear;
   const int count = group.begin()->second.extent.nx;
   for (int i = 0; i < count; ++i) (holds_any(group, cloud, i) ? cloudy : clear).push_back(i);
   if (which != Columns::all && cloudy.empty()) throw InputError(path + ": has no cloudy column");
   if (which == Columns::mostly_clear && clear.empty()) throw InputError(path + ": has no clear column");
-  return pick_columns(group, grid.nx, grid.ny, [&](std::int64_t n) -> std::int64_t {
+  return pick_columns(group, own.nx, own.ny, [&](std::int64_t column) -> std::int64_t {
+    const std::int64_t n = (own.j + column / own.nx) * grid.nx + own.i + column % own.nx;
     if (which == Columns::all) return n % count;
     if (which == Columns::cloudy) return cloudy[n % cloudy.size()];
     return n % 10 == 0 ? cloudy[n / 10 % cloudy.size()] : clear[(n - n / 10 - 1) % clear.size()];
@@ -50,9 +52,10 @@ Workload repeat(Problem problem, const std::string& source, Extent grid, const B
   const Names cloud =
       std::is_same_v<Problem, RadiationProblem> ? Names{"cloud_fraction"} : Names{"qc", "qi", "qr", "qs", "qg"};
   const int fields = static_cast<int>(problem.in.size()) + 7;  // with the outputs, or the state that is restored
-  require_room({grid.nx, grid.ny, problem.cells().nz}, {fields + ladder_fields(options), 8, 8 * fields}, precision);
-  problem.in = fill(options.input, problem.in, cloud, grid, options.columns);
-  return {std::move(problem), fmt::format("{} of {}", selections[static_cast<int>(options.columns)], source)};
+  require_room({grid.nx, grid.ny, problem.cells().nz}, options.split, {fields + ladder_fields(options), 8, 8 * fields}, precision);
+  const Partition shares = Partition::of(grid, {}, world::ranks(), options.split);
+  problem.in = fill(options.input, problem.in, cloud, grid, shares.own(), options.columns);
+  return {std::move(problem), fmt::format("{} of {}", selections[static_cast<int>(options.columns)], source), shares};
 }
 
 }  // namespace

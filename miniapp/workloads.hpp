@@ -11,6 +11,7 @@ namespace grapes::miniapp {
 struct Workload {
   std::variant<verification::MicrophysicsProblem, verification::RadiationProblem> problem;
   std::string description;
+  Partition partition;
 };
 
 /// Whether --input has the form FILE:GROUP. A file whose own name has a colon, as WRF's do, does not.

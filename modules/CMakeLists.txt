@@ -16,7 +16,19 @@ function(grapes_module name)
   endif()
 endfunction()
 
-grapes_module(core backend.cpp entry.cpp ferry.cpp field.cpp grid.cpp halo.cpp label.cpp loans.cpp strided.cpp sums.cpp)
+grapes_module(core backend.cpp collect.cpp courier.cpp edges.cpp entry.cpp ferry.cpp field.cpp grid.cpp halo.cpp label.cpp
+              loans.cpp partition.cpp strided.cpp sums.cpp)
+
+# The one file that knows whether there is MPI.
+if(GRAPES_MPI)
+  grapes_library(world core world_mpi.cpp)
+  target_link_libraries(grapes_world PRIVATE MPI::MPI_C)
+  target_compile_definitions(grapes_world PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+else()
+  grapes_library(world core world_alone.cpp)
+endif()
+target_link_libraries(grapes_world PRIVATE $<BUILD_INTERFACE:grapes::plain>)
+target_link_libraries(grapes_core PRIVATE grapes::world)
 
 grapes_module(helmholtz coarsening.cpp elimination.cpp equation.cpp helmholtz.cpp ilu.cpp interface.cpp ladder.cpp
               metrics.cpp operator.cpp sparse_matrix.cpp stored_operator.cpp)

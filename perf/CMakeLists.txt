@@ -1,6 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 
-add_library(grapes_platform STATIC platform.cpp profile.cpp)
+add_library(grapes_platform STATIC platform.cpp profile.cpp ranks.cpp)
 target_include_directories(grapes_platform PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(grapes_platform PRIVATE grapes::kernels grapes::core)
 string(TOUPPER "${CMAKE_BUILD_TYPE}" type)

@@ -8,6 +8,7 @@
 
 #include "build_info.hpp"
 #include "core/backend.hpp"
+#include "core/world.hpp"
 #include "grapes/error.hpp"
 
 namespace grapes::perf {
@@ -40,7 +41,7 @@ double free_host_bytes() {
   }
   rlimit address_space{};
   getrlimit(RLIMIT_AS, &address_space);
-  return std::min(bytes, static_cast<double>(address_space.rlim_cur));
+  return std::min(bytes, static_cast<double>(address_space.rlim_cur) * world::ranks_on_node());
 }
 
 /// Kokkos has no portable way to ask how much is free.
@@ -84,10 +85,11 @@ Build this_build() {
           compiler, build_info::flags};
 }
 
-Machine this_machine() { return {device_name(), on_gpu ? 1 : Host().concurrency()}; }
+Machine this_machine() { return {device_name(), on_gpu ? 1 : Host().concurrency(), world::ranks()}; }
 
 void require_memory(const std::string& what, double host_bytes, double device_bytes, double gpu_bytes) {
-  const double needed = host_bytes + (on_gpu ? 0 : device_bytes), available = free_host_bytes();
+  const double needed = (host_bytes + (on_gpu ? 0 : device_bytes)) * world::ranks_on_node(), available = free_host_bytes();
+  world::barrier();  // so that none takes its share before the others have looked
   if (needed > available) {
     throw InputError(fmt::format("{} needs about {:.1f} GB of memory, but {:.1f} GB are available", what, needed / 1e9,
                                  available / 1e9));

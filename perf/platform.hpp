@@ -23,7 +23,7 @@ Build this_build();
 Machine this_machine();
 
 /// Throws InputError, naming `what`, unless that many more bytes are free. On a CPU the host provides `device_bytes`
-/// too, and `gpu_bytes` are not needed.
+/// too, and `gpu_bytes` are not needed. Every rank must call it, with its own bytes.
 void require_memory(const std::string& what, double host_bytes, double device_bytes = 0, double gpu_bytes = 0);
 
 }  // namespace grapes::perf

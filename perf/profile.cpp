@@ -5,6 +5,7 @@
 #include "core/field.hpp"
 #include "core/launch.hpp"
 #include "perf/platform.hpp"
+#include "perf/ranks.hpp"
 
 namespace grapes::perf {
 namespace {
@@ -93,11 +94,11 @@ double triad_bandwidth() {
   constexpr int in_a_row = on_gpu ? 4 : 1;
   double best = HUGE_VAL;
   for (int n = 0; n < repeats; ++n) {
-    best = std::min(best, timed([&] {
+    best = std::min(best, Stopwatch().time_together([&] {
                       for (int m = 0; m < in_a_row; ++m) run();
                     }));
   }
-  return in_a_row * bytes / best;
+  return world::ranks() * in_a_row * bytes / best;
 }
 
 }  // namespace grapes::perf

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "grapes/error.hpp"
 #include "perf/table.hpp"
@@ -21,6 +22,8 @@ std::string describe_work(const Result& result) {
 
 double if_any(double figure) { return figure > 0 ? figure : NAN; }
 
+double if_shared(const Result& result, double figure) { return result.communication.ranks() > 1 ? if_any(figure) : NAN; }
+
 bool same_work(const Result& a, const Result& b) {
   return a.module == b.module && a.grid == b.grid && a.work == b.work;
 }
@@ -31,7 +34,7 @@ struct Entry {
   const Result* result;
 
   [[nodiscard]] std::string platform() const {
-    return describe_platform(file->build, {file->machine.device, result->threads});
+    return describe_platform(file->build, {file->machine.device, result->threads, result->communication.ranks()});
   }
   [[nodiscard]] std::string name() const {
     std::string text = result->module;
@@ -86,7 +89,7 @@ struct Yardsticks {
         base = other;
       if (!is_cpu(file->build) || !same_precision) continue;
       least(best_cpu, other->seconds.median);
-      if (other->threads == 1) least(one_core, other->seconds.median);
+      if (other->threads == 1 && other->communication.ranks() == 1) least(one_core, other->seconds.median);
     }
     if (base != nullptr) baseline = base->seconds.median;
   }
@@ -96,7 +99,8 @@ struct Yardsticks {
 
 std::string describe_platform(const Build& build, const Machine& machine) {
   const std::string threads = fmt::format(", {} thread{}", machine.threads, machine.threads == 1 ? "" : "s");
-  return printable(fmt::format("{} on {}{}", build.backend, machine.device, is_cpu(build) ? threads : ""));
+  const std::string ranks = machine.ranks > 1 ? fmt::format(", {} ranks", machine.ranks) : "";
+  return printable(fmt::format("{} on {}{}{}", build.backend, machine.device, is_cpu(build) ? threads : "", ranks));
 }
 
 std::string speedup_report(const std::vector<NamedResults>& files, Format format) {
@@ -111,7 +115,7 @@ std::string speedup_report(const std::vector<NamedResults>& files, Format format
                                                                                {"with transfers", Unit::seconds},
                                                                                {"then over 1 core", Unit::factor},
                                                                                {"then over best CPU", Unit::factor},
-                                                                               {"pinned", Unit::seconds}});
+                                                                               {"pinned", Unit::seconds}, {"communication", Unit::share}, {"imbalance", Unit::share}});
   for (const std::vector<Entry>& set : by_work(files)) {
     report.begin_section(fmt::format("{}: {}", set.front().result->module, describe_work(*set.front().result)));
     for (const Entry& entry : set) {
@@ -122,7 +126,7 @@ std::string speedup_report(const std::vector<NamedResults>& files, Format format
           {entry.name(), entry.platform(), r.precision, r.variant, r.verified ? "yes" : "no"},
           {alone, (r.seconds.max - r.seconds.min) / r.seconds.median, static_cast<double>(r.grid.columns()) / alone,
            over.baseline / r.seconds.median, over.one_core / alone, over.best_cpu / alone, loaded,
-           over.one_core / loaded, over.best_cpu / loaded, if_any(r.pinned_seconds)});
+           over.one_core / loaded, over.best_cpu / loaded, if_any(r.pinned_seconds), if_shared(r, r.communication.seconds / r.seconds.median), if_shared(r, r.communication.imbalance)});
     }
   }
   const Entry base{&first.results, &first.results.results.front()};
@@ -131,6 +135,39 @@ std::string speedup_report(const std::vector<NamedResults>& files, Format format
       {fmt::format("Speed-up over {} ({})", base.platform(), first.path),
        "The other ratios are over the fastest CPU result of the same work and precision, on one thread or on any.",
        "The spread is the greatest time less the least, over the median."});
+}
+
+std::string scaling_report(const std::vector<NamedResults>& files, Format format) {
+  Document report({"grid", "split"}, {{"ranks", Unit::count}, {"per call", Unit::seconds}, {"strong", Unit::share}, {"weak", Unit::share},
+                                      {"communication", Unit::share}, {"imbalance", Unit::share}, {"iterations", Unit::count},
+                                      {"exchanges", Unit::count}, {"bytes sent", Unit::rate}, {"reductions", Unit::count}});
+  std::map<std::string, std::vector<const Result*>> series;  // that differ only in their grids and ranks
+  for (const NamedResults& file : files) {
+    for (const Result& r : file.results.results) {
+      const std::string platform = describe_platform(file.results.build, {file.results.machine.device, r.threads});
+      series[fmt::format("{}: {}, {}, {}, {}", Entry{&file.results, &r}.name(), r.work, r.precision, r.variant, platform)].push_back(&r);
+    }
+  }
+  const auto ranks = [](const Result* r) { return r->communication.ranks(); };
+  const auto load = [&](const Result* r) { return static_cast<double>(r->grid.cells()) / ranks(r); };
+  for (auto& [heading, results] : series) {
+    std::stable_sort(results.begin(), results.end(), [&](auto a, auto b) { return ranks(a) < ranks(b); });
+    report.begin_section(heading);
+    for (const Result* r : results) {
+      const auto efficiency = [&](const auto& comparable) {
+        const Result* base = *std::find_if(results.begin(), results.end(), comparable);
+        return ranks(base) < ranks(r) ? load(r) / r->seconds.median / (load(base) / base->seconds.median) : NAN;
+      };
+      const Communication& c = r->communication;
+      report.add({format_grid(r->grid), fmt::format("{}x{}", c.split[0], c.split[1])},
+                 {1.0 * ranks(r), r->seconds.median, efficiency([&](const Result* o) { return o->grid == r->grid; }),
+                  efficiency([&](const Result* o) { return o == r || std::abs(load(o) / load(r) - 1) < 0.05; }),
+                  if_shared(*r, c.seconds / r->seconds.median), if_shared(*r, c.imbalance), if_any(r->iterations),
+                  if_any(c.exchanges), if_any(c.bytes), if_any(c.reductions)});
+    }
+  }
+  return report.render(format, {"Efficiency: the cells that a rank does in a second, over those of the run with the fewest ranks.",
+                                "Strong is on the same grid, and weak with as many cells on each rank."});
 }
 
 std::string interface_report(const Results& results, Format format) {

@@ -21,6 +21,9 @@ std::string speedup_report(const std::vector<NamedResults>& files, Format format
 /// Each kernel's time, bytes and share of the triad bandwidth.
 std::string kernel_report(const std::vector<NamedResults>& files, Format format = Format::text);
 
+/// Strong and weak scaling over the ranks, with what their communication costs.
+std::string scaling_report(const std::vector<NamedResults>& files, Format format = Format::text);
+
 /// The calls through C and Fortran; empty if there are none.
 std::string interface_report(const Results& results, Format format = Format::text);
 

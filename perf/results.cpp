@@ -36,6 +36,12 @@ Result read_result(const Json& json, int threads) {
                 .profile = {{}, json.value("transferred_bytes", 0.0)},
                 .interface = json.value("interface", ""),
                 .pinned_transfer_seconds = json.value("pinned_transfer_seconds", 0.0)};
+  if (json.contains("communication")) {
+    const Json& c = json["communication"];
+    result.communication = {c.at("split"), c.at("seconds"), c.at("imbalance"), c.at("exchanges"), c.at("messages"), c.at("bytes"), c.at("reductions")};
+    const auto [x, y] = result.communication.split;
+    if (std::min(x, y) < 1 || 1.0 * x * y > 1e9) throw InputError(fmt::format("the split of {} is impossible", result.module));
+  }
   for (const Json& k : json.value("kernels", Json::array()))
     result.profile.kernels.push_back({k.at("name"), k.at("launches"), k.at("seconds"), k.at("bytes")});
   if (result.seconds.median <= 0) throw InputError(fmt::format("the median time of {} is not positive", result.module));
@@ -89,7 +95,12 @@ std::string to_json(const Results& results) {
          {"interface", r.interface},
          {"pinned_transfer_seconds", r.pinned_transfer_seconds},
          {"kernels", kernels}});
+    if (const Communication& c = r.communication; c.ranks() > 1) {
+      json["results"].back()["communication"] = {{"split", c.split}, {"seconds", c.seconds}, {"imbalance", c.imbalance}, {"exchanges", c.exchanges}, {"messages", c.messages}, {"bytes", c.bytes}, {"reductions", c.reductions}};
+    }
   }
+  if (const Network& n = machine.network; !n.exchanges.empty())
+    json["machine"]["network"] = {{"exchanges", n.exchanges}, {"reduction_seconds", n.reduction_seconds}};
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
@@ -103,6 +114,8 @@ Results from_json(const std::string& text) {
   Results results{
       {build.at("backend"), build.value("kokkos", ""), build.value("compiler", ""), build.value("flags", "")},
       {machine.at("device"), machine.at("threads"), machine.value("ranks", 1)}};
+  if (machine.contains("network"))
+    results.machine.network = {machine["network"].at("exchanges"), machine["network"].at("reduction_seconds")};
   for (const Json& result : json.at("results")) results.results.push_back(read_result(result, results.machine.threads));
   if (results.results.empty()) throw InputError("it holds no timings");
   return results;

@@ -1,6 +1,7 @@
 // What `run` and `bench` measure, and the JSON file that holds it. docs/files.md describes the format.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,9 +16,16 @@ struct Build {
   std::string backend, kokkos, compiler, flags;
 };
 
+/// Seconds between ranks, with packing and waiting.
+struct Network {
+  std::vector<std::array<double, 2>> exchanges;  ///< the bytes that a rank sends in a halo exchange, and its time
+  double reduction_seconds = 0;
+};
+
 struct Machine {
   std::string device;
-  int threads = 1, ranks = 1;
+  int threads = 1, ranks = 1;  ///< the threads are those of each rank
+  Network network;
 };
 
 /// Seconds per call.
@@ -39,6 +47,16 @@ struct Profile {
   double transferred_bytes = 0;  ///< between the host and the device
 };
 
+/// Of one call on several ranks.
+struct Communication {
+  std::array<int, 2> split{1, 1};  ///< the ranks along x and y
+  double seconds = 0;              ///< the mean over the ranks, waiting included
+  double imbalance = 0;            ///< by how much the busiest rank's other time exceeds the mean, as a share
+  double exchanges = 0, messages = 0, bytes = 0, reductions = 0;  ///< the most that a rank has or sends
+
+  [[nodiscard]] int ranks() const { return split[0] * split[1]; }
+};
+
 struct Result {
   std::string module, variant = "tuned", precision;
   Extent grid;
@@ -55,6 +73,7 @@ struct Result {
   Profile profile;
   std::string interface;  ///< the language and the arrays of the caller; empty for C++ on the modules' own fields
   double pinned_transfer_seconds = 0;  ///< of such a caller's host arrays alone, if they were pinned
+  Communication communication;
 
   /// The `direct` variant's time includes its transfers.
   [[nodiscard]] double seconds_without_transfers() const {

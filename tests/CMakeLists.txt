@@ -5,7 +5,7 @@ add_library(grapes_kernel_tests OBJECT bindings/views_test.cpp core/fast_math_te
             microphysics/processes_test.cpp miniapp/residency_test.cpp)
 target_link_libraries(grapes_kernel_tests PRIVATE grapes::kernels grapes::microphysics grapes_commands GTest::gtest)
 
-add_executable(grapes_tests main.cpp support.cpp bindings/c_test.cpp bindings/caller_test.cpp
+add_executable(grapes_tests main.cpp support.cpp bindings/c_test.cpp bindings/caller_test.cpp core/partition_test.cpp
                dynamics/step_test.cpp helmholtz/helmholtz_test.cpp io/files_test.cpp
                io/grib_test.cpp io/netcdf_test.cpp io/real_test.cpp io/text_test.cpp
                microphysics/wsm6_test.cpp miniapp/cases_test.cpp miniapp/commands_test.cpp miniapp/ladder_test.cpp
@@ -21,6 +21,12 @@ endforeach()
 if(GRAPES_BACKEND STREQUAL OpenMP)
   add_test(NAME ThreeThreads COMMAND grapes_tests --gtest_filter=Core*:Helmholtz.Repeats*:Microphysics*:Radiation*:Model*)
   set_tests_properties(ThreeThreads PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive")
+endif()
+
+if(GRAPES_MPI)
+  target_sources(grapes_tests PRIVATE ranks/ranks_test.cpp)
+  set_source_files_properties(ranks/ranks_test.cpp PROPERTIES COMPILE_DEFINITIONS GRAPES_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+  add_test(NAME Ranks COMMAND grapes_tests --gtest_filter=Ranks*)
 endif()
 
 # These read the folder that GRAPES_TEST_DATA names.

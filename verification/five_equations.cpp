@@ -2,7 +2,9 @@
 
 #include <numeric>
 
+#include "core/collect.hpp"
 #include "core/constants.hpp"
+#include "core/world.hpp"
 
 namespace grapes::verification {
 namespace {
@@ -40,40 +42,40 @@ class Equations {
                     [&](int i, int j, int k) { return e_v_(i, j, k) * (at(pi, i, j, k) - at(pi, i, j - 1, k)); });
   }
 
-  [[nodiscard]] double first() const {
+  [[nodiscard]] Array first() const {
     const Array& u = x_.at("u");
-    return largest_magnitude(tabulate(n_.x_faces(), [&](int i, int j, int k) {
+    return tabulate(n_.x_faces(), [&](int i, int j, int k) {
       const double e = e_u_(i, j, k),
                    response = e * (g_x_(i, j, k) - e * slope_x(q_, i, j, k) + tau_ * turn_to_u(g_y_, i, j, k));
       return u(i, j, k) + tau_ * response / flux_u_(i, j, k) - u_hat_(i, j, k);
-    }));
+    });
   }
 
-  [[nodiscard]] double second() const {
+  [[nodiscard]] Array second() const {
     const Array& v = x_.at("v");
-    return largest_magnitude(tabulate(n_.y_faces(), [&](int i, int j, int k) {
+    return tabulate(n_.y_faces(), [&](int i, int j, int k) {
       const double e = e_v_(i, j, k),
                    response = e * (g_y_(i, j, k) - e * slope_y(q_, i, j, k) + tau_ * turn_to_v(g_x_, i, j, k));
       return v(i, j, k) + (open_v(j) ? tau_ * response / flux_v_(i, j, k) : 0) - v_hat_(i, j, k);
-    }));
+    });
   }
 
-  [[nodiscard]] double third() const {
+  [[nodiscard]] Array third() const {
     const Array &u = x_.at("u"), &v = x_.at("v"), &w = x_.at("w"), &theta = x_.at("theta"), &r_w = r_.at("w");
-    return largest_magnitude(tabulate(n_.interfaces(), [&](int i, int j, int k) {
+    return tabulate(n_.interfaces(), [&](int i, int j, int k) {
       if (k == 0) return w(i, j, 0) - slope_flux(flux_u_, u, flux_v_, v, i, j, 0) / flux_w(i, j, 0);
       if (k == n_.nz) return w(i, j, k);
       const double t = theta_w(i, j, k);
       return (1 + tau_ * sponge(k)) * w(i, j, k) + tau_ * (cp_dry * t * q_(i, j, k) - gravity * theta(i, j, k) / t) -
              r_w(i, j, k);
-    }));
+    });
   }
 
-  [[nodiscard]] double fourth() const {
+  [[nodiscard]] Array fourth() const {
     const Array &w = x_.at("w"), &theta = x_.at("theta"), &r_theta = r_.at("theta");
-    return largest_magnitude(tabulate(n_.interfaces(), [&](int i, int j, int k) {
+    return tabulate(n_.interfaces(), [&](int i, int j, int k) {
       return theta(i, j, k) + tau_ * stability(i, j, k) * w(i, j, k) - r_theta(i, j, k);
-    }));
+    });
   }
 
   /// The residual of equation (5), negated.
@@ -225,26 +227,54 @@ class Equations {
   Array rho_theta_, flux_u_, flux_v_, e_u_, e_v_, u_hat_, v_hat_, q_, g_x_, g_y_;
 };
 
-double norm(const Array& a) {
-  return std::sqrt(std::inner_product(a.values.begin(), a.values.end(), a.values.begin(), 0.0));
+constexpr int margin = 3;  // what is wrong at the made-up sides of a part does not reach this far
+
+/// A rank's part, with enough of its neighbours' columns to stand as a domain of its own.
+std::pair<HelmholtzProblem, Arrays> widened(const HelmholtzProblem& p, const Arrays& x) {
+  const auto wide = [&](const Array& own) { return with_surroundings(own, p.grid, margin); };
+  const auto all = [&](const Arrays& own) {
+    Arrays result;
+    for (const auto& [name, array] : own) result[name] = wide(array);
+    return result;
+  };
+  return {{p.grid.cut(surroundings(p.grid, margin)), wide(p.terrain), wide(p.theta_ref), wide(p.exner_ref), p.dt, p.alpha,
+           p.sponge, all(p.in)},
+          all(x)};
 }
 
 }  // namespace
 
 Findings check_equations(const HelmholtzProblem& problem, const Arrays& x, Precision precision) {
-  const Equations equations(problem, x);
+  const bool part = problem.grid.is_part();
+  const auto [around, x_around] = part ? widened(problem, x) : std::pair<HelmholtzProblem, Arrays>();
+  const Equations equations(part ? around : problem, part ? x_around : x);
+  const Block wide = surroundings(problem.grid, margin);
+  const auto own = [&](Array a) {
+    const Extent n = problem.cells();
+    if (part) a = crop(a, {-wide.i, -wide.j, n.nx + a.extent.nx - wide.nx, n.ny + a.extent.ny - wide.ny});
+    return a;
+  };
+  const auto largest = [&](const Array& a) {
+    const double here = largest_magnitude(a);
+    return part ? world::max(std::isnan(here) ? HUGE_VAL : here) : here;
+  };
+  const auto norm = [&](const Array& a) {
+    const double here = std::inner_product(a.values.begin(), a.values.end(), a.values.begin(), 0.0);
+    return std::sqrt(part ? world::sum(here) : here);
+  };
+
   const double rounding = by_precision(precision, 1e-3, 1e-10);
-  const Array residual = equations.fifth(), b = equations.b();
-  const auto ratio = [](double part, double whole) { return part == 0 ? 0 : part / whole; };
-  Findings findings{{"equation 1", equations.first(), rounding},
-                    {"equation 2", equations.second(), rounding},
-                    {"equation 3", equations.third(), rounding},
-                    {"equation 4", equations.fourth(), rounding}};
+  const Array residual = own(equations.fifth()), b = own(equations.b());
+  const auto ratio = [](double error, double size) { return error == 0 ? 0 : error / size; };
+  Findings findings{{"equation 1", largest(own(equations.first())), rounding},
+                    {"equation 2", largest(own(equations.second())), rounding},
+                    {"equation 3", largest(own(equations.third())), rounding},
+                    {"equation 4", largest(own(equations.fourth())), rounding}};
   // A solve that stops above rounding promises only the 2-norm; the 1 % allows for the drift of the updated residual.
   if (const double promised = 1.01 * problem.options.tolerance; promised > rounding) {
     findings.push_back({"equation 5 (2-norm)", ratio(norm(residual), norm(b)), promised});
   } else {
-    findings.push_back({"equation 5", ratio(largest_magnitude(residual), largest_magnitude(b)), rounding});
+    findings.push_back({"equation 5", ratio(largest(residual), largest(b)), rounding});
   }
   return findings;
 }

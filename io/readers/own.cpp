@@ -41,11 +41,8 @@ Catalogue open_output(const std::string& path, int time) {
   for (const auto& [quantity, name] : stored) {
     if (quantity == Q::ozone && !file->has(name)) continue;
     const Shape shape = quantity < Q::surface_pressure ? Shape{n.nz, n.ny, n.nx} : Shape{n.ny, n.nx};
-    catalogue.variables[quantity] = {name, file->text(name, "units"), [=, name = name](const Window& w) {
-                                       const Array whole = file->read_record(name, shape, time);
-                                       return tabulate({w.nx, w.ny, whole.extent.nz},
-                                                       [&](int i, int j, int k) { return whole(w.i + i, w.j + j, k); });
-                                     }};
+    catalogue.variables[quantity] = {name, file->text(name, "units"),
+                                     [=, name = name](const Window& w) { return file->read_record(name, shape, time, w); }};
   }
   const Array coriolis = file->read("restart/coriolis", {n.ny});
   catalogue.variables[Q::coriolis] = {

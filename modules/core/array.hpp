@@ -24,6 +24,11 @@ struct Extent {
   friend constexpr bool operator==(const Extent&, const Extent&) = default;
 };
 
+/// `nx` by `ny` columns from (i, j).
+struct Block {
+  int i = 0, j = 0, nx = 0, ny = 0;
+};
+
 /// The rows `first` <= j < `last`; by default, all.
 struct Rows {
   int first = 0, last = std::numeric_limits<int>::max();
@@ -64,5 +69,13 @@ Array tabulate(Extent extent, const Function& value) {
   });
   return result;
 }
+
+/// Some columns of an array, on `levels` levels from `first`.
+inline Array crop(const Array& array, Block block, int first, int levels) {
+  return tabulate({block.nx, block.ny, levels},
+                  [&](int i, int j, int k) { return array(block.i + i, block.j + j, first + k); });
+}
+
+inline Array crop(const Array& array, Block block) { return crop(array, block, 0, array.extent.nz); }
 
 }  // namespace grapes

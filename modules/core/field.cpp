@@ -20,7 +20,8 @@ Layout make_layout(Extent cells, int halo, int vertical_halo) {
   const std::int64_t rows = cells.ny + 2 * std::int64_t{halo} + 1;
   // Interpolation reads, and gives no weight to, one level and one pack beyond the halo.
   const std::int64_t slack = stride_k + alignment;
-  if (cells.nx < 1 || cells.ny < 1 || cells.nz < 1 || stride_j > (largest - slack) / rows) {
+  const std::int64_t lead = (std::max(halo, 1) + 2 * alignment - 2) / alignment * alignment;  // likewise, a pack before the halo
+  if (cells.nx < 1 || cells.ny < 1 || cells.nz < 1 || stride_j > (largest - lead - slack) / rows) {
     throw InputError(fmt::format("a field of {}x{}x{} is empty, or has more than 2^31 points with its halo", cells.nx,
                                  cells.ny, cells.nz));
   }
@@ -29,8 +30,8 @@ Layout make_layout(Extent cells, int halo, int vertical_halo) {
           .vertical_halo = vertical_halo,
           .stride_k = static_cast<int>(stride_k),
           .stride_j = static_cast<int>(stride_j),
-          .origin = static_cast<int>(alignment + halo * stride_j + vertical_halo * stride_k),
-          .size = static_cast<int>(alignment + rows * stride_j + slack)};
+          .origin = static_cast<int>(lead + halo * stride_j + vertical_halo * stride_k),
+          .size = static_cast<int>(lead + rows * stride_j + slack)};
 }
 
 /// A column's levels lie in different 4 kB pages, so huge pages save a CPU many address translations.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/constants.hpp"
+#include "core/world.hpp"
 #include "grapes/error.hpp"
 
 namespace grapes {
@@ -57,7 +58,42 @@ Grid Grid::global(int nx, int ny, std::vector<double> zeta) {
   return grid;
 }
 
+Grid Grid::part(Split split) const {
+  Partition shares = Partition::of(extent, periodic, world::ranks(), split);
+  if (shares.ranks() == 1) return *this;
+  Grid own = cut(shares.own());
+  own.periodic = periodic;
+  own.sharing = std::make_shared<Sharing>(Sharing{*this, std::move(shares)});
+  return own;
+}
+
+const Grid& Grid::whole() const { return sharing ? sharing->whole : *this; }
+const Partition& Grid::partition() const { return sharing->partition; }
+Block Grid::block() const { return sharing ? partition().own() : Block{0, 0, extent.nx, extent.ny}; }
+
+int Grid::whole_row(int j) const {
+  const int row = block().j + j, rows = whole().extent.ny;
+  return periodic.y ? (row % rows + rows) % rows : std::clamp(row, 0, rows - 1);
+}
+
+Grid Grid::cut(Block columns) const {
+  const Grid& all = whole();
+  const auto is_all = [&](int first, int count, int own, int size) { return first == 0 && count == size && own == size; };
+  Grid part{.extent = {columns.nx, columns.ny, extent.nz},
+            .periodic = {periodic.x && is_all(columns.i, columns.nx, extent.nx, all.extent.nx),
+                         periodic.y && is_all(columns.j, columns.ny, extent.ny, all.extent.ny)},
+            .dy = dy,
+            .zeta = zeta};
+  for (int j = 0; j < columns.ny; ++j) {
+    const int row = whole_row(columns.j + j);
+    part.dx.push_back(all.dx[row]), part.coriolis.push_back(all.coriolis[row]), part.dx_face.push_back(all.dx_face[row]);
+  }
+  part.dx_face.push_back(all.dx_face[whole_row(columns.j + columns.ny - 1) + 1]);
+  return part;
+}
+
 void Grid::check() const {
+  if (is_part()) return whole().check();
   const int ny = extent.ny;
   if (extent.nx < 1 || ny < 1 || extent.nz < 2) {
     throw InputError(fmt::format("a grid of {}x{}x{} is smaller than 1x1x2", extent.nx, ny, extent.nz));

@@ -1,6 +1,6 @@
 #include "core/halo.hpp"
 
-#include "core/launch.hpp"
+#include "core/courier.hpp"
 
 namespace grapes {
 namespace {
@@ -23,11 +23,12 @@ struct Axis {
   }
 };
 
+/// Does what needs no other rank.
 template <class T>
-void fill_sides(const Field<T>& field, Periodic periodic, Rule closed) {
+void fill_sides(const Field<T>& field, const Edges& edges, int width, Rule closed) {
   const Layout& layout = field.layout();
-  const Axis x{layout.cells.nx, layout.halo, periodic.x ? Rule::wrap : closed};
-  const Axis y{layout.cells.ny, layout.halo, periodic.y ? Rule::wrap : closed};
+  const Axis x{layout.cells.nx, width, edges.x.wraps != 0 ? Rule::wrap : closed};
+  const Axis y{layout.cells.ny, width, edges.y.wraps != 0 ? Rule::wrap : closed};
   const int levels = layout.cells.nz + layout.vertical_halo;
   if (x.rule != Rule::keep) {
     for_each_cell(
@@ -48,12 +49,23 @@ void fill_sides(const Field<T>& field, Periodic periodic, Rule closed) {
 }  // namespace
 
 template <class T>
-void exchange_halo(const Field<T>& field, Periodic periodic) {
-  fill_sides(field, periodic, Rule::keep);
+HaloExchange::HaloExchange(const std::vector<Field<T>>& fields, const Edges& edges, int width) {
+  for (const Field<T>& field : fields) fill_sides(field, edges, width, Rule::keep);
+  if (edges.shared() && !fields.empty()) delivery_ = std::make_unique<Delivery>(edges.courier->halo(width), fields, fields);
+}
+
+HaloExchange::~HaloExchange() = default;
+
+void HaloExchange::finish_rows() {
+  if (delivery_) delivery_->finish_rows();
+}
+
+void HaloExchange::finish() {
+  if (delivery_) delivery_->finish();
 }
 
 template <class T>
-void extend_halo(const Field<T>& field, Periodic periodic) {
+void extend_halo(const Field<T>& field, const Edges& edges) {
   const Extent cells = field.layout().cells;
   if (field.layout().vertical_halo > 0) {
     for_each_cell(
@@ -62,13 +74,21 @@ void extend_halo(const Field<T>& field, Periodic periodic) {
           field(i, j, cells.nz) = field(i, j, cells.nz - 1);
         });
   }
-  fill_sides(field, periodic, Rule::repeat);
+  fill_sides(field, edges, field.layout().halo, Rule::repeat);
+  if (edges.shared()) exchange_halos<T>({field}, edges, field.layout().halo);
 }
 
-template void exchange_halo(const Field<std::uint32_t>&, Periodic);
-template void exchange_halo(const Field<float>&, Periodic);
-template void exchange_halo(const Field<double>&, Periodic);
-template void extend_halo(const Field<float>&, Periodic);
-template void extend_halo(const Field<double>&, Periodic);
+template <class T>
+void gather(const ConstField<T>& own, const Edges& edges, const Field<T>& whole) {
+  Delivery(edges.courier->everything(), std::vector{own}, std::vector{whole}).finish();
+}
+
+template HaloExchange::HaloExchange(const std::vector<Field<std::uint32_t>>&, const Edges&, int);
+template HaloExchange::HaloExchange(const std::vector<Field<float>>&, const Edges&, int);
+template HaloExchange::HaloExchange(const std::vector<Field<double>>&, const Edges&, int);
+template void extend_halo(const Field<float>&, const Edges&);
+template void extend_halo(const Field<double>&, const Edges&);
+template void gather(const ConstField<std::uint32_t>&, const Edges&, const Field<std::uint32_t>&);
+template void gather(const ConstField<float>&, const Edges&, const Field<float>&);
 
 }  // namespace grapes

@@ -134,16 +134,38 @@ struct Strip {
   }
 };
 
+/// Some of the columns of a launch: the border, which is so many columns deep on each side, or all but the border. A
+/// strip that touches it belongs to it.
+struct Zone {
+  int west = 0, east = 0, south = 0, north = 0;
+  bool border = false;
+
+  [[nodiscard]] GRAPES_INLINE bool holds(int first, int last, int j, Extent all) const {
+    return border == (first < west || last > all.nx - east || j < south || j >= all.ny - north);
+  }
+
+  /// Whether no border is still to come.
+  [[nodiscard]] bool is_last() const { return border || west + east + south + north == 0; }
+
+  /// The interior counts all the bytes.
+  [[nodiscard]] Label share(const Label& label) const { return border ? Label(label.name) : label; }
+};
+
 /// How the rows of a grid are cut into strips.
 struct Strips {
-  int nx, width, per_row;
+  int nx, ny, width, per_row;
+  Zone zone;
 
-  explicit Strips(Extent extent) : nx(extent.nx) {
+  explicit Strips(Extent extent, Zone only = {}) : nx(extent.nx), ny(extent.ny), zone(only) {
     const int widest =
         std::min(extent.ny < 16 ? 64 : Strip::max_width, +Strip::max_width);  // thin grids need threads too
     const int line = std::min(widest, 16);
     width = divide_up(divide_up(nx, divide_up(nx, widest)), line) * line;
     per_row = divide_up(nx, width);
+  }
+
+  [[nodiscard]] GRAPES_INLINE bool holds(const Strip& strip) const {
+    return zone.holds(strip.first, strip.last, strip.j, {nx, ny});
   }
 
   GRAPES_INLINE Strip operator()(int n, int j) const {
@@ -161,7 +183,7 @@ struct OverStrips {
 
   GRAPES_FLATTEN KOKKOS_FUNCTION void operator()(int n, int j, int /*unused*/) const {
     [[maybe_unused]] const FlushSubnormals flush;
-    kernel(strips(n, j));
+    if (const Strip strip = strips(n, j); strips.holds(strip)) kernel(strip);
   }
 };
 
@@ -192,6 +214,7 @@ struct OverBatches {
   int nz;
 
   GRAPES_FLATTEN KOKKOS_FUNCTION void operator()(int i, int j, int part) const {
+    if (!strips.holds(strips(i, j))) return;
     if constexpr (on_gpu) {
       decltype(kernel.load(0, 0, 0)) loaded[Batch];
       const int first = part * Batch;
@@ -215,10 +238,10 @@ inline int block_width(Extent extent) { return extent.ny >= 4 ? 32 : block_size;
 
 /// Runs `kernel(strip)` over the columns of `extent`.
 template <int Blocks = 8, class Kernel>
-void for_each_strip(const Label& label, Extent extent, const Kernel& kernel) {
-  const Strips strips(extent);
+void for_each_strip(const Label& label, Extent extent, const Kernel& kernel, Zone zone = {}) {
+  const Strips strips(extent, zone);
   const Extent box{strips.per_row, extent.ny, 1};
-  launch<Blocks>(label.spread(extent, box), box, detail::OverStrips<Kernel>{kernel, strips},
+  launch<Blocks>(zone.share(label).spread(extent, box), box, detail::OverStrips<Kernel>{kernel, strips},
                  detail::block_width(extent));
 }
 
@@ -238,10 +261,10 @@ void for_each_cell(const Label& label, Extent extent, const Kernel& kernel) {
 /// Runs `kernel.store(i, j, k, kernel.load(i, j, k))` over `extent`. A GPU thread loads `Batch` levels before it stores
 /// any: a kernel that reads only a few values for each cell needs that to keep the memory busy.
 template <int Batch = 5, int Blocks = 8, class Kernel>
-void stream_cells(const Label& label, Extent extent, const Kernel& kernel) {
-  const Strips strips(extent);
+void stream_cells(const Label& label, Extent extent, const Kernel& kernel, Zone zone = {}) {
+  const Strips strips(extent, zone);
   const Extent box{strips.per_row, extent.ny, on_gpu ? divide_up(extent.nz, Batch) : 1};
-  launch<Blocks>(label.spread(extent, box), box, detail::OverBatches<Batch, Kernel>{kernel, strips, extent.nz},
+  launch<Blocks>(zone.share(label).spread(extent, box), box, detail::OverBatches<Batch, Kernel>{kernel, strips, extent.nz},
                  detail::block_width(extent));
 }
 

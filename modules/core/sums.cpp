@@ -1,5 +1,7 @@
 #include "core/sums.hpp"
 
+#include "core/world.hpp"
+
 namespace grapes {
 namespace {
 
@@ -15,8 +17,8 @@ struct AddShares {
 
 }  // namespace
 
-Sums::Sums(const std::string& label, Extent extent, int count)
-    : shares_(label, static_cast<std::size_t>(Strips(extent).per_row) * extent.ny, count) {}
+Sums::Sums(const std::string& label, Extent extent, int count, bool shared)
+    : shares_(label, static_cast<std::size_t>(Strips(extent).per_row) * extent.ny, count), shared_(shared) {}
 
 Sums::Totals Sums::totals(int count) const {
   Totals result{};
@@ -24,6 +26,7 @@ Sums::Totals Sums::totals(int count) const {
   Kokkos::parallel_reduce("core::sum", Kokkos::RangePolicy<Device>(0, shares_.extent_int(0)), AddShares{count, shares_},
                           Kokkos::View<double*, Kokkos::HostSpace>(result.data(), count));
   fence();
+  if (shared_) world::reduce({result.data(), static_cast<std::size_t>(count)}, world::Join::sum);
   return result;
 }
 

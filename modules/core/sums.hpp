@@ -15,7 +15,8 @@ class Sums {
   static constexpr int capacity = 12;
   using Totals = std::array<double, capacity>;
 
-  Sums(const std::string& label, Extent extent, int count);
+  /// If `shared`, the totals are over all ranks.
+  Sums(const std::string& label, Extent extent, int count, bool shared = false);
 
   /// The share of `strip` in sum n.
   GRAPES_INLINE double& operator()(const Strip& strip, int n) const { return shares_(strip.number, n); }
@@ -25,6 +26,7 @@ class Sums {
 
  private:
   Kokkos::View<double**, Kokkos::LayoutLeft, Device> shares_;
+  bool shared_;
 };
 
 /// The sum of `term(i, j, k)` over `cells`. The host waits for the device here.

@@ -51,6 +51,7 @@ struct SweepStrips {
   GRAPES_FLATTEN KOKKOS_FUNCTION void operator()(const Team& team) const {
     [[maybe_unused]] const FlushSubnormals flush;
     const Strip strip = strips(team.league_rank() % strips.per_row, team.league_rank() / strips.per_row);
+    if (!strips.holds(strip)) return;
     const int j = strip.j, first = strip.first, width = strips.width;
     T* const scratch = static_cast<T*>(team.team_scratch(+scratch_level).get_shmem_aligned(scratch_bytes(), 64));
     alignas(64) T d[Strip::max_width], s[Strip::max_width], x[Strip::max_width];
@@ -82,12 +83,14 @@ struct SweepTiles {
   Kernel kernel;
   Extent cells;
   int width, per_row, batches;
+  Zone zone;
 
   [[nodiscard]] GRAPES_INLINE int scratch_bytes() const { return batches * batch * width * int{sizeof(Row)}; }
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     Row* const rows = static_cast<Row*>(team.team_scratch(+scratch_level).get_shmem_aligned(scratch_bytes(), 16));
     const int j = team.league_rank() / per_row, first = team.league_rank() % per_row * width;
+    if (!zone.holds(first, first + width < cells.nx ? first + width : cells.nx, j, cells)) return;
     const auto each_column = [&](const auto& body) {
       Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, width), [&](int lane) {
         if (first + lane < cells.nx) body(first + lane, rows + lane);
@@ -154,19 +157,19 @@ void launch_teams(const char* label, int teams, int threads, int lanes, const Sw
 /// `kernel.row(i, j, k)` gives a TridiagonalRow, and may be called twice for a cell; `kernel.store(i, j, k, x)` takes
 /// the solution.
 template <class Kernel>
-void solve_columns(const Label& label, Extent cells, const Kernel& kernel) {
+void solve_columns(const Label& label, Extent cells, const Kernel& kernel, Zone zone = {}) {
   using T = decltype(kernel.row(0, 0, 0).d);
-  const Launching launching(label, cells);
+  const Launching launching(zone.share(label), cells);
   if constexpr (on_gpu) {
     using Sweep = detail::SweepTiles<T, Kernel>;
     constexpr int most_scratch = 40'000;  // every backend gives a team 48 kB, and keeps some of that for itself
-    Sweep sweep{kernel, cells, 32, 0, divide_up(cells.nz, Sweep::batch)};
+    Sweep sweep{kernel, cells, 32, 0, divide_up(cells.nz, Sweep::batch), zone};
     while (sweep.width > 1 && sweep.scratch_bytes() > most_scratch) sweep.width /= 2;
     sweep.per_row = divide_up(cells.nx, sweep.width);
     const int rounds = divide_up(sweep.batches, 2 * block_size / sweep.width);
     detail::launch_teams(label.name, sweep.per_row * cells.ny, divide_up(sweep.batches, rounds), sweep.width, sweep);
   } else {
-    const Strips strips(cells);
+    const Strips strips(cells, zone);
     detail::launch_teams(label.name, strips.per_row * cells.ny, 1, 1,
                          detail::SweepStrips<T, Kernel>{kernel, strips, cells.nz});
   }

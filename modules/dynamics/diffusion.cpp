@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/halo.hpp"
-#include "core/launch.hpp"
+#include "core/world.hpp"
 #include "grapes/error.hpp"
 #include "helmholtz/metrics.hpp"
 
@@ -22,10 +22,11 @@ double vertical_weight(const Grid& grid, int stagger, int k, int step) {
 }
 
 void require_stable(const Setup& setup) {
-  const Grid& grid = setup.grid;
+  const Grid& grid = setup.grid.whole();
   const Options& options = setup.options;
   const Array terrain = download(setup.terrain);
-  const double stretch = 1 - *std::max_element(terrain.values.begin(), terrain.values.end()) / grid.zeta.back();
+  const double highest = *std::max_element(terrain.values.begin(), terrain.values.end());
+  const double stretch = 1 - (setup.grid.is_part() ? world::max(highest) : highest) / grid.zeta.back();
   double vertical = 0;
   for (int k = 0; k <= grid.extent.nz; ++k) {
     for (const int stagger : {0, 1})
@@ -79,11 +80,13 @@ Diffusion<Real>::Diffusion(const Setup& setup, const helmholtz::Metrics<Real>& m
                   {"dynamics::diffusion", cells, [&](int n) { return share(n, 1); }}};
   };
   for (const int stagger : {0, 1}) {
-    const auto neighbours = [&](int cells, bool periodic) {
-      return shares(cells, [&](int n, int step) { return periodic || (n + step >= 0 && n + step < cells + stagger); });
+    const auto neighbours = [&](int cells, const Beyond& beyond) {
+      return shares(cells, [&](int n, int step) {
+        return n + step >= -beyond.before && n + step < cells + stagger + beyond.after;
+      });
     };
-    x_[stagger] = neighbours(grid.extent.nx, grid.periodic.x);
-    y_[stagger] = neighbours(grid.extent.ny, grid.periodic.y);
+    x_[stagger] = neighbours(grid.extent.nx, metrics.edges.x);
+    y_[stagger] = neighbours(grid.extent.ny, metrics.edges.y);
     z_[stagger] = shares(grid.extent.nz, [&](int k, int step) {
       return setup.dt * setup.options.vertical_diffusion * vertical_weight(grid, stagger, k, step);
     });
@@ -93,7 +96,7 @@ Diffusion<Real>::Diffusion(const Setup& setup, const helmholtz::Metrics<Real>& m
 template <class Real>
 void Diffusion<Real>::add(Stagger s, bool wind, const Field<Real>& from, Real factor, const Field<Real>& to) const {
   if (!active_) return;
-  exchange_halo(from, metrics_.periodic);
+  exchange_halo(from, metrics_.edges);
   for_each_cell({"dynamics::diffuse", 3 * sizeof(Real)}, s.points(metrics_.cells),
                 Diffuse<Real>{metrics_, x_[s.x], y_[s.y], z_[s.z], wind ? s : centres, horizontal_, factor, from, to});
 }

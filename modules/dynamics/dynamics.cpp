@@ -28,12 +28,12 @@ template <class Real>
 struct CarryWind {
   ConstField<Real> g;
   Field<Real> r;
-  int closed_i, closed_j;  // the last face, if it and the first are closed; otherwise -1
+  int west, east, south, north;  // the closed faces; -1 for none
 
   GRAPES_INLINE void operator()(const Arrival<Real>& at, const Stencil<Real, 4>& departure) const {
     using V = Pack<Real>;
-    const auto open = [](V n, int last) { return select(n == last || n == (last < 0 ? last : 0), V(0), V(1)); };
-    at.add(departure(g), r, open(V::lane_numbers() + at.i, closed_i) * open(at.j, closed_j));
+    const auto open = [](V n, int first, int last) { return select(n == first || n == last, V(0), V(1)); };
+    at.add(departure(g), r, open(V::lane_numbers() + at.i, west, east) * open(at.j, south, north));
   }
 };
 
@@ -89,7 +89,7 @@ struct Dynamics<Real>::Workspace {
   helmholtz::Helmholtz<Real> solver;
   bool polar;
   const helmholtz::Metrics<Real>& m = solver.metrics();
-  Layout layout = Layout::volume(m.cells);
+  Layout layout;
   ConstField<Real> exner_ref;
   Variables r = Variables::allocate("dynamics::r_", layout),
             increment = Variables::allocate("dynamics::increment_", layout);
@@ -99,7 +99,7 @@ struct Dynamics<Real>::Workspace {
   Variables g{pool[0], pool[1], pool[2], pool[3], pool[4]};
   Field<Real> theta_star = pool[5];
   Water<Real> carried{{pool[0], pool[1], pool[2], pool[3], pool[4], pool[5]}};
-  Trajectories<Real> trajectories{{pool[6], pool[7], pool[8]}, {pool[9], pool[10], pool[11]}, m.periodic};
+  Trajectories<Real> trajectories{{pool[6], pool[7], pool[8]}, {pool[9], pool[10], pool[11]}, m.edges};
 
   Forces<Real> forces;
   Diffusion<Real> diffusion;
@@ -109,6 +109,7 @@ struct Dynamics<Real>::Workspace {
   Workspace(const Setup& setup, const helmholtz::Options& options)
       : solver(solver_setup(setup), options),
         polar(setup.grid.reaches_a_pole()),
+        layout(Layout::volume(m.cells, halo_width(setup.grid, setup.dt, setup.options))),
         exner_ref(rounded<Real>("dynamics::exner_ref", setup.exner)),
         forces(solver, setup.grid, setup.dt, setup.options.off_centring),
         diffusion(setup, m),
@@ -118,7 +119,7 @@ struct Dynamics<Real>::Workspace {
   void check(const State<Real>& s, const ConstField<Real>& other) const {
     const auto check_one = [&](const Layout& given) {
       require_extent("of the dynamics", given, m.cells, 1);
-      if (given.halo != 1) throw InputError("dynamics: every field needs a halo of 1");
+      if (given.halo != layout.halo) throw InputError(fmt::format("dynamics: every field needs a halo of {}", layout.halo));
     };
     for (const Field<Real>* field : {&s.x.u, &s.x.v, &s.x.w, &s.x.theta, &s.x.pi}) check_one(field->layout());
     for (int c = 0; c < water_classes; ++c) check_one(s.water[c].layout());
@@ -132,17 +133,20 @@ struct Dynamics<Real>::Workspace {
       forces.set_moisture(state.water, moisture);
       forces.at_both_ends({state.x, moisture, theta_star, r, trajectories.courant(pass)}, g, compression);
       diffusion.add(state.x, g);
-      for (const Field<Real>* field : {&g.u, &g.v, &g.w, &g.theta, &g.pi}) exchange_halo(*field, m.periodic);
+      HaloExchange departing(std::vector{g.u, g.v, g.w, g.theta, g.pi, moisture}, m.edges, layout.halo);
+      trajectories.follow(pass);
+      departing.finish();
     } else {
       forces.at_arrival({state.x, theta_star, theta_star, r, trajectories.courant(pass)});
+      trajectories.follow(pass);
     }
-    trajectories.follow(pass);
 
+    const auto wall = [](const Beyond& beyond, int end, int face) { return beyond.open(end) != 0 ? -1 : face; };
     constexpr std::size_t word = sizeof(Real);
     trajectories.for_each({"dynamics::carry_winds", 6 * word}, x_faces,
-                          CarryWind<Real>{g.u, r.u, m.periodic.x ? -1 : m.cells.nx, -1});
+                          CarryWind<Real>{g.u, r.u, wall(m.edges.x, 0, 0), wall(m.edges.x, 1, m.cells.nx), -1, -1});
     trajectories.for_each({"dynamics::carry_winds", 6 * word}, y_faces,
-                          CarryWind<Real>{g.v, r.v, -1, m.periodic.y ? -1 : m.cells.ny});
+                          CarryWind<Real>{g.v, r.v, -1, -1, wall(m.edges.y, 0, 0), wall(m.edges.y, 1, m.cells.ny)});
     trajectories.for_each({"dynamics::carry_pressure", 6 * word}, centres, CarryPressure<Real>{g.pi, r.pi});
     if (pass == 0) {
       trajectories.for_each({"dynamics::carry_interfaces", 11 * word}, interfaces,
@@ -180,6 +184,8 @@ StepReport Dynamics<Real>::step(const State<Real>& state, const Field<Real>& den
   if (w.polar) throw InputError("the grid reaches a pole, and the transport does not cross the poles");
   StepReport report;
 
+  const std::vector classes(state.water.data(), state.water.data() + water_classes);
+  HaloExchange water(classes, w.m.edges, w.layout.halo);  // travels during the solves
   for (int pass = 0; pass < passes; ++pass) {
     w.form_right_hand_side(pass, state, compression);
     report.solver_seconds[pass] = timed([&] { report.iterations[pass] = w.solver.solve(w.r, w.increment).iterations; });
@@ -189,6 +195,7 @@ StepReport Dynamics<Real>::step(const State<Real>& state, const Field<Real>& den
   const Sums::Totals inflow = w.transport.inflow(state, density);
   Sums::Totals due = w.transport.weigh(state.water, density);
   for (int c = 0; c < water_classes; ++c) due[c] += inflow[c];
+  water.finish();
   w.transport.carry(w.trajectories, state.water, w.carried);
   const Sums::Totals found = w.weigh({state.x, w.carried}, density);
   const double fixed = total(w.transport.fix(w.carried, found, due, w.diffusion, state.water));
@@ -233,6 +240,11 @@ const helmholtz::Variables<Real>& Dynamics<Real>::right_hand_side() const {
 template <class Real>
 const helmholtz::Variables<Real>& Dynamics<Real>::increment() const {
   return workspace_->increment;
+}
+
+template <class Real>
+const Layout& Dynamics<Real>::layout() const {
+  return workspace_->layout;
 }
 
 template <class Real>

@@ -51,6 +51,9 @@ class Dynamics {
   [[nodiscard]] const helmholtz::Variables<Real>& right_hand_side() const;
   [[nodiscard]] const helmholtz::Variables<Real>& increment() const;
 
+  /// What the state's fields must have. On several ranks its halo is wider than 1.
+  [[nodiscard]] const Layout& layout() const;
+
   /// Fields that the caller may fill with finite values between steps.
   [[nodiscard]] std::vector<Field<Real>> scratch() const;
 

@@ -170,8 +170,9 @@ Forces<Real>::Forces(helmholtz::Helmholtz<Real>& solver, const Grid& grid, doubl
       ground_theta_("dynamics::ground_theta", Layout::surface(grid.extent)) {
   const int ny = grid.extent.ny;
   const auto bend = [&](int row) {  // how fast the rows narrow; 0 on a plane
-    const int j = std::clamp(row, 0, ny - 1);
-    return (grid.dx_face[j] - grid.dx_face[j + 1]) / (grid.dx[j] * grid.dy);
+    const Grid& whole = grid.whole();
+    const int j = grid.whole_row(row);
+    return (whole.dx_face[j] - whole.dx_face[j + 1]) / (whole.dx[j] * whole.dy);
   };
   bend_u_ = {"dynamics::bend_u", ny, bend};
   bend_v_ = {"dynamics::bend_v", ny, [&](int j) { return (bend(j - 1) + bend(j)) / 2; }};
@@ -181,7 +182,6 @@ template <class Real>
 void Forces<Real>::set_moisture(const Water<Real>& water, const Field<Real>& moisture) const {
   const Metrics<Real>& m = solver_.metrics();
   for_each_strip({"dynamics::moisture", 7 * sizeof(Real)}, m.cells, Moisture<Real>{read_only(water), moisture});
-  exchange_halo(moisture, m.periodic);
 }
 
 template <class Real>
@@ -191,7 +191,7 @@ void Forces<Real>::apply(const Arguments& arguments, const Variables& g, const C
   const Metrics<Real>& m = solver_.metrics();
   stream_cells({"dynamics::theta_star", 4 * sizeof(Real)}, m.cells.interfaces(),
                DensityTemperature<Real>{m.theta, x.theta, moisture, theta_star});
-  exchange_halo(theta_star, m.periodic);
+  exchange_halo(theta_star, m.edges);
   set_ground_theta<Real>(m.theta, theta_star, ground_theta_);
 
   const LinearModel<Real> model = solver_.linear_model({x.u, x.v, x.w, theta_star, x.pi}, ground_theta_);

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "core/field.hpp"
-#include "core/grid.hpp"
+#include "core/edges.hpp"
 #include "core/pack.hpp"
 #include "dynamics/state.hpp"
 
@@ -23,11 +23,14 @@ struct Axis {
   Real last_interval;           ///< the node at its lower end
   Real period, inverse_period;  ///< 0 if closed
 
-  Axis(int cells, int stagger, bool periodic) {
+  /// Towards another rank, the nodes end one short of the halo.
+  Axis(int cells, int stagger, const Beyond& beyond, int halo) {
     constexpr int far = 1 << 22;  // floats still count in halves here
-    const int nodes = periodic ? far : cells + stagger;
-    first = periodic ? -far : 0, last = nodes - 1, last_interval = std::max(nodes - 2, 0);
-    period = periodic ? cells : 0, inverse_period = periodic ? Real(1) / cells : 0;
+    const bool wraps = beyond.wraps != 0;
+    const int low = wraps ? -far : -std::min(beyond.before, halo - 1);
+    const int high = wraps ? far - 1 : cells + stagger - 1 + std::clamp(halo - 1 - stagger, 0, beyond.after);
+    first = low, last = high, last_interval = std::max(high - 1, low);
+    period = wraps ? cells : 0, inverse_period = wraps ? Real(1) / cells : 0;
   }
 };
 
@@ -60,17 +63,17 @@ struct Lattice {
   Extent points;
   int stride_j, stride_k;
 
-  Lattice(const Layout& layout, Periodic periodic, Stagger stagger)
-      : axes{{layout.cells.nx, stagger.x, periodic.x},
-             {layout.cells.ny, stagger.y, periodic.y},
-             {layout.cells.nz, stagger.z, false}},
+  Lattice(const Layout& layout, const Edges& edges, Stagger stagger)
+      : axes{{layout.cells.nx, stagger.x, edges.x, layout.halo},
+             {layout.cells.ny, stagger.y, edges.y, layout.halo},
+             {layout.cells.nz, stagger.z, {}, 1}},
         points(stagger.points(layout.cells)),
         stride_j(layout.stride_j),
         stride_k(layout.stride_k) {}
 };
 
 /// The points from (i, j, k) eastward, and where they depart from. `Order` is 2 for linear and 4 for cubic weights.
-/// Fields must be finite in their halos and padding, and have their periodic halos filled.
+/// Fields must be finite in their halos and padding, and have their halos filled on the open sides.
 template <class Real, int Order>
 class Stencil {
  public:

@@ -29,16 +29,37 @@ std::vector<double> sponge_rates(const Grid& grid, const Options& options) {
   return rates;
 }
 
+int halo_width(const Grid& grid, double dt, const Options& options) {
+  if (!grid.is_part()) return 1;
+  if (options.halo > 0) return options.halo;
+  constexpr double fastest = 150, most_cells = 30;
+  const std::vector<double>& dx = grid.whole().dx;
+  const double spacing = std::min(grid.partition().x.parts() > 1 ? *std::min_element(dx.begin(), dx.end()) : HUGE_VAL,
+                                  grid.partition().y.parts() > 1 ? grid.dy : HUGE_VAL);
+  return 2 + static_cast<int>(std::min(std::ceil(fastest * dt / spacing), most_cells));
+}
+
 std::vector<RimColumn> rim_columns(const Grid& grid, const Options& options) {
-  const int nx = grid.extent.nx, ny = grid.extent.ny;
+  const int nx = grid.whole().extent.nx, ny = grid.whole().extent.ny;
+  const Block own = grid.block();
+  const int east = own.i + own.nx, north = own.j + own.ny;
   const std::vector<double> x = rim_weights(nx, grid.periodic.x, options.rim_width),
                             y = rim_weights(ny, grid.periodic.y, options.rim_width);
-  const auto weight = [&](int m, int n) { return m <= 2 * nx && n <= 2 * ny ? std::max(x[m], y[n]) : 0; };
+  // Of the three points of column (i, j), in a domain that ends at the faces (last_i, last_j).
+  const auto weights = [&](int i, int j, int last_i, int last_j) {
+    const auto at = [&](int m, int n) { return m <= 2 * last_i && n <= 2 * last_j ? std::max(x[m], y[n]) : 0; };
+    return RimColumn{i - own.i, j - own.j, at(2 * i, 2 * j + 1), at(2 * i + 1, 2 * j), at(2 * i + 1, 2 * j + 1)};
+  };
   std::vector<RimColumn> columns;
-  for (int j = 0; j <= ny; ++j) {
+  int number = 0;
+  for (int j = 0; j <= north; ++j) {
     for (int i = 0; i <= nx; ++i) {
-      const RimColumn column{i, j, weight(2 * i, 2 * j + 1), weight(2 * i + 1, 2 * j), weight(2 * i + 1, 2 * j + 1)};
-      if (column.u + column.v + column.centre > 0) columns.push_back(column);
+      if (const RimColumn c = weights(i, j, nx, ny); c.u + c.v + c.centre == 0) continue;
+      if (i >= own.i && i <= east && j >= own.j) {
+        RimColumn& column = columns.emplace_back(weights(i, j, east, north));
+        column.number = number, column.owned = (i < east || i == nx) && (j < north || j == ny);
+      }
+      ++number;
     }
   }
   return columns;

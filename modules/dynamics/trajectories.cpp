@@ -1,5 +1,7 @@
 #include "dynamics/trajectories.hpp"
 
+#include <fmt/format.h>
+
 #include "core/halo.hpp"
 
 namespace grapes::dynamics {
@@ -27,18 +29,42 @@ struct Depart {
   }
 };
 
+/// No trajectory is longer than the fastest wind makes it, and cubic weights take two points more.
+template <class Real>
+void require_reach(const Vector<Field<Real>>& courant, const Edges& edges, const Sums& sums) {
+  const Layout& layout = courant.x.layout();
+  const auto limit = [&](const Beyond& b) { return b.remote(0) + b.remote(1) > 0 ? Real(layout.halo - 2) : Real(1e30); };
+  const Real most_x = limit(edges.x), most_y = limit(edges.y);
+  const ConstField<Real> x = courant.x, y = courant.y;
+  const double strays = sum_over(
+      {"dynamics::reach", 2 * sizeof(Real)}, layout.cells, sums, KOKKOS_LAMBDA(int i, int j, int k) {
+        return static_cast<double>(int{math::fabs(x(i, j, k)) >= most_x} | int{math::fabs(y(i, j, k)) >= most_y});
+      });
+  if (strays > 0) {
+    throw NumericalError(fmt::format("in {} cells the wind crosses {} or more cells in a step, which is too far for the "
+                                     "ranks' halo of {}: widen the halo, or shorten the step",
+                                     strays, layout.halo - 2, layout.halo));
+  }
+}
+
 }  // namespace
 
 template <class Real>
+Trajectories<Real>::Trajectories(const Fields& old, const Fields& shift, const Edges& edges)
+    : old_(old), shift_(shift), edges_(edges) {
+  if (edges.shared()) strays_.emplace("dynamics::strays", old.x.layout().cells, 1, true);
+}
+
+template <class Real>
 void Trajectories<Real>::follow(int pass) const {
-  const auto exchange = [&](const Fields& f) {
-    for (const Field<Real>* field : {&f.x, &f.y, &f.z}) exchange_halo(*field, periodic_);
-  };
-  if (pass == 0) exchange(old_);
-  const Lattice<Real> lattice(old_.x.layout(), periodic_, centres);
+  HaloExchange winds(pass == 0 ? std::vector{old_.x, old_.y, old_.z} : std::vector<Field<Real>>(), edges_,
+                     old_.x.layout().halo);
+  if (strays_) require_reach(courant(pass), edges_, *strays_);
+  winds.finish();
+  const Lattice<Real> lattice(old_.x.layout(), edges_, centres);
   for_each_cell<8, native_width<Real>>({"dynamics::depart", (pass == 0 ? 6 : 9) * sizeof(Real)}, lattice.points,
                                        Depart<Real>{lattice, {old_.x, old_.y, old_.z}, courant(pass), shift_});
-  exchange(shift_);
+  exchange_halos<Real>({shift_.x, shift_.y, shift_.z}, edges_);
 }
 
 template class Trajectories<float>;

@@ -4,7 +4,9 @@
 // order, as the trajectories are, at a quarter of the cost.
 #pragma once
 
-#include "core/launch.hpp"
+#include <optional>
+
+#include "core/sums.hpp"
 #include "dynamics/interpolation.hpp"
 
 namespace grapes::dynamics {
@@ -33,19 +35,18 @@ class Trajectories {
   using Fields = Vector<Field<Real>>;
 
   /// `old` and `shift` hold no state from step to step.
-  Trajectories(const Fields& old, const Fields& shift, Periodic periodic)
-      : old_(old), shift_(shift), periodic_(periodic) {}
+  Trajectories(const Fields& old, const Fields& shift, const Edges& edges);
 
   /// Where to put the wind at cell centres, in cells a step, before a pass calls `follow`.
   [[nodiscard]] const Fields& courant(int pass) const { return pass == 0 ? old_ : shift_; }
 
-  /// Finds the departure points.
+  /// Finds the departure points. Throws NumericalError if they may lie beyond the halo that other ranks fill.
   void follow(int pass) const;
 
   /// Runs `kernel(arrival, cubic stencil)` over the points of one kind.
   template <class Kernel>
   void for_each(const Label& label, Stagger stagger, const Kernel& kernel) const {
-    const Lattice<Real> lattice(shift_.x.layout(), periodic_, stagger);
+    const Lattice<Real> lattice(shift_.x.layout(), edges_, stagger);
     for_each_cell<gather_blocks<Real>, native_width<Real>>(
         label, lattice.points, Interpolate<Kernel>{lattice, stagger, {shift_.x, shift_.y, shift_.z}, kernel});
   }
@@ -71,7 +72,8 @@ class Trajectories {
 
  private:
   Fields old_, shift_;
-  Periodic periodic_;
+  Edges edges_;
+  std::optional<Sums> strays_;
 };
 
 }  // namespace grapes::dynamics

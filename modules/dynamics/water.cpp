@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/halo.hpp"
 #include "helmholtz/metrics.hpp"
 
 namespace grapes::dynamics {
@@ -61,7 +60,7 @@ struct ThroughSides {
     const bool in_y = n < nx;
     const int i = in_y ? n : end * (nx - 1), j = in_y ? end * (ny - 1) : n - nx;
     const Real flux =
-        in_y ? (1 - m.wrap_y) * m.dx_face(end * ny) * v(i, end * ny, k) : (1 - m.wrap_x) * m.dy * u(end * nx, j, k);
+        in_y ? (1 - m.edges.y.open(end)) * m.dx_face(end * ny) * v(i, end * ny, k) : (1 - m.edges.x.open(end)) * m.dy * u(end * nx, j, k);
     return {i, j, (1 - 2 * end) * dt * flux * m.dzeta(k) * m.stretch(i, j) * density(i, j, k)};
   }
 };
@@ -97,8 +96,8 @@ WaterTransport<Real>::WaterTransport(const helmholtz::Metrics<Real>& metrics, do
     : metrics_(metrics),
       dt_(dt),
       sides_{metrics.cells.nx + metrics.cells.ny, 2, metrics.cells.nz},
-      in_cells_("dynamics::water_in_cells", metrics.cells, water_classes),
-      on_sides_("dynamics::water_on_sides", sides_, water_classes) {}
+      in_cells_("dynamics::water_in_cells", metrics.cells, water_classes, metrics.edges.shared()),
+      on_sides_("dynamics::water_on_sides", sides_, water_classes, metrics.edges.shared()) {}
 
 template <class Real>
 auto WaterTransport<Real>::weigh(const Water<Real>& water, const ConstField<Real>& density) const -> Masses {
@@ -109,7 +108,7 @@ auto WaterTransport<Real>::weigh(const Water<Real>& water, const ConstField<Real
 
 template <class Real>
 auto WaterTransport<Real>::inflow(const State<Real>& state, const ConstField<Real>& density) const -> Masses {
-  if (metrics_.periodic.x && metrics_.periodic.y) return {};
+  if (metrics_.edges.x.before == Beyond::endless && metrics_.edges.y.before == Beyond::endless) return {};
   for_each_strip("dynamics::weigh_inflow", sides_,
                  Weigh<Real, ThroughSides<Real>>{
                      {metrics_, density, state.x.u, state.x.v, dt_}, read_only(state.water), on_sides_});
@@ -119,7 +118,6 @@ auto WaterTransport<Real>::inflow(const State<Real>& state, const ConstField<Rea
 template <class Real>
 void WaterTransport<Real>::carry(const Trajectories<Real>& trajectories, const Water<Real>& water,
                                  const Water<Real>& carried) const {
-  for (int c = 0; c < water_classes; ++c) exchange_halo(water[c], metrics_.periodic);
   trajectories.for_each({"dynamics::carry_water", 15 * sizeof(Real)}, centres,
                         CarryWater<Real>{read_only(water), carried});
 }

@@ -20,7 +20,7 @@ class WaterTransport {
   /// What the wind brings through the sides in a step, less what it takes out.
   [[nodiscard]] Masses inflow(const State<Real>& state, const ConstField<Real>& density) const;
 
-  /// Sets `carried` to `water` at the departure points.
+  /// Sets `carried` to `water` at the departure points. Its halos must be filled.
   void carry(const Trajectories<Real>& trajectories, const Water<Real>& water, const Water<Real>& carried) const;
 
   /// The fixer. Sets `water` to `carried`, which weighs `found`, with each class scaled towards `due`. Returns what it

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/world.hpp"
+
 namespace grapes::helmholtz {
 namespace {
 
@@ -40,8 +42,15 @@ Outline outline_of(const Lines& lines) {
         Kokkos::single(Kokkos::PerTeam(team), [&] { sums(j, which) = total; });
       });
   const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), sums);
-  const auto column = [&](int which) { return std::vector(&host(0, which), &host(0, which) + cells.ny); };
-  Outline outline{std::vector(cells.nx, 1), std::vector(cells.ny, 1), column(0), column(1), column(2)};
+  const Partition all = lines.edges.partition(cells);
+  const int rows = all.y.cells(), first = all.own().j;
+  const auto column = [&](int which) {
+    std::vector<double> totals(rows);
+    std::copy_n(&host(0, which), cells.ny, &totals[first]);
+    if (lines.edges.shared()) world::reduce(totals, world::Join::sum);
+    return totals;
+  };
+  Outline outline{std::vector(all.x.cells(), 1), std::vector(rows, 1), column(0), column(1), column(2)};
   outline.y.push_back(outline.y.front());  // the same face, or both are closed
   return outline;
 }
@@ -85,33 +94,65 @@ class Groups {
     return (fine_centre_(first(n)) - fine_centre_(first(n) - 1)) / (coarse_centre_(n) - coarse_centre_(n - 1));
   }
 
-  /// With `regular`, fine cell n is interpolated from (n - 1)/2, so that a row of them can be vectorised. That differs
-  /// from the general rule only in the middle of a group of three.
-  [[nodiscard]] Merging on_device(bool periodic, bool regular) const;
+  /// The same cuts, counted in groups.
+  [[nodiscard]] Cuts coarsened(Cuts cuts) const {
+    for (int& at : cuts.at) at = group_of(at);
+    return cuts;
+  }
+
+  /// For `cells` fine cells from `start`, which begins a group. With `regular`, fine cell n of them is interpolated from
+  /// (n - 1)/2, so that a row can be vectorised. That differs from the general rule only in the middle of a group of three.
+  [[nodiscard]] Merging on_device(int start, int cells, bool periodic, bool regular) const;
 
  private:
+  [[nodiscard]] int group_of(int n) const {
+    return static_cast<int>(std::upper_bound(first_.begin(), first_.end(), n) - first_.begin()) - 1;
+  }
+
   std::vector<int> first_;
   Centres fine_centre_, coarse_centre_;
 };
 
-Merging Groups::on_device(bool periodic, bool regular) const {
-  const int coarse = count(), fine = first_.back();
+Merging Groups::on_device(int start, int cells, bool periodic, bool regular) const {
+  const int before = group_of(start), coarse = group_of(start + cells) - before;
   const auto below = [&](int n) {
     if (regular) return (n + 1) / 2 - 1;
-    const int parent = static_cast<int>(std::upper_bound(first_.begin(), first_.end(), n) - first_.begin()) - 1;
-    return fine_centre_(n) < coarse_centre_(parent) ? parent - 1 : parent;
+    const int parent = group_of(start + n);
+    return (fine_centre_(start + n) < coarse_centre_(parent) ? parent - 1 : parent) - before;
   };
   const auto weight = [&](int n) {
-    if (n < 0 || n >= fine) return 0.0;
-    const int low = below(n);
-    if (!periodic && (low < 0 || low + 1 == coarse)) return low < 0 ? 1.0 : 0.0;
-    return std::max((fine_centre_(n) - coarse_centre_(low)) / (coarse_centre_(low + 1) - coarse_centre_(low)), 0.0);
+    if (n < 0 || n >= cells) return 0.0;
+    const int low = before + below(n);
+    if (!periodic && (low < 0 || low + 1 == count())) return low < 0 ? 1.0 : 0.0;
+    return std::max((fine_centre_(start + n) - coarse_centre_(low)) / (coarse_centre_(low + 1) - coarse_centre_(low)), 0.0);
   };
   return {coarse,
-          {"multigrid::first", coarse, [&](int n) { return first(std::max(n, 0)); }},
-          {"multigrid::ratio", coarse, [&](int n) { return ratio(n); }},
-          {"multigrid::below", fine - 1, [&](int n) { return below(std::max(n, 0)); }},
-          {"multigrid::weight", fine, weight}};
+          {"multigrid::first", coarse, [&](int n) { return first(before + std::max(n, 0)) - start; }},
+          {"multigrid::ratio", coarse, [&](int n) { return ratio(before + n); }},
+          {"multigrid::below", cells - 1, [&](int n) { return below(std::max(n, 0)); }},
+          {"multigrid::weight", cells, weight}};
+}
+
+/// The first cell of each group, and then the number of cells. `size(n, end)` gives the cells of the group that starts
+/// at n, in a part that ends at `end`.
+template <class Size>
+std::vector<int> group_starts(const Cuts& cuts, const Size& size) {
+  std::vector<int> first;
+  for (int part = 0; part < cuts.parts(); ++part) {
+    for (int n = cuts.at[part]; n < cuts.at[part + 1]; n += size(n, cuts.at[part + 1])) first.push_back(n);
+  }
+  first.push_back(cuts.cells());
+  return first;
+}
+
+bool is_starved(const Partition& partition) {
+  constexpr std::int64_t least_columns = 64;
+  const auto has_a_single_cell = [](const Cuts& cuts) {
+    return cuts.parts() > 1 &&
+           std::adjacent_find(cuts.at.begin(), cuts.at.end(), [](int a, int b) { return b - a < 2; }) != cuts.at.end();
+  };
+  return has_a_single_cell(partition.x) || has_a_single_cell(partition.y) ||
+         std::int64_t{partition.x.cells()} * partition.y.cells() < least_columns * partition.ranks();
 }
 
 /// The next level's outline. Its x is exact where the conductances do not vary along a row.
@@ -130,6 +171,7 @@ Outline coarsened(const Outline& fine, const Groups& columns, const Groups& rows
 std::vector<Coarsening> plan_coarsening(const Lines& finest) {
   constexpr double weak = 0.25;  // two sweeps are enough below this
   std::vector<Coarsening> maps;
+  Partition shares = finest.edges.partition(finest.cells);
   for (Outline level = outline_of(finest);;) {
     const int nx = static_cast<int>(level.width_x.size()), ny = static_cast<int>(level.width_y.size());
     bool strong = false, pairs_in_x = false;
@@ -137,24 +179,30 @@ std::vector<Coarsening> plan_coarsening(const Lines& finest) {
       strong |= std::max(level.coupling_x(j), level.coupling_y(j)) > weak;
       pairs_in_x |= nx > 1 && level.coupling_x(j) >= level.coupling_y(j) / 2;
     }
-    std::vector<int> first_x(pairs_in_x ? nx / 2 : nx), first_y;
-    for (int n = 0; n < std::ssize(first_x); ++n) first_x[n] = pairs_in_x ? 2 * n : n;
-    const auto coupled_in_y = [&](int j) { return j < ny && level.coupling_y(j) >= level.coupling_x(j) / 2; };
-    for (int j = 0; j < ny; j += coupled_in_y(j) && coupled_in_y(j + 1) ? 2 : 1) first_y.push_back(j);
-    if (!strong || (!pairs_in_x && std::ssize(first_y) == ny)) return maps;
+    if (!strong) return maps;
+    if (shares.ranks() > 1 && is_starved(shares)) {
+      maps.push_back({.gathers = true});
+      shares = Partition::of({nx, ny, 1}, {shares.x.periodic, shares.y.periodic}, 1);
+    }
+    const auto coupled_in_y = [&](int j) { return level.coupling_y(j) >= level.coupling_x(j) / 2; };
+    const auto columns_from = [&](int i, int end) { return pairs_in_x ? (end - i == 3 ? 3 : 2) : 1; };
+    const auto rows_from = [&](int j, int end) { return j + 1 < end && coupled_in_y(j) && coupled_in_y(j + 1) ? 2 : 1; };
+    const Groups columns(group_starts(shares.x, columns_from), level.width_x),
+        rows(group_starts(shares.y, rows_from), level.width_y);
+    if (!pairs_in_x && rows.count() == ny) return maps;
 
-    first_x.push_back(nx), first_y.push_back(ny);
-    const Groups columns(first_x, level.width_x), rows(first_y, level.width_y);
-    maps.push_back(
-        {columns.on_device(finest.periodic.x, pairs_in_x), rows.on_device(finest.periodic.y, false), pairs_in_x});
-    level = coarsened(level, columns, rows, finest.periodic.x);
+    const Block own = shares.own();
+    shares = {columns.coarsened(shares.x), rows.coarsened(shares.y)};
+    maps.push_back({columns.on_device(own.i, own.nx, shares.x.periodic, pairs_in_x),
+                    rows.on_device(own.j, own.ny, shares.y.periodic, false), pairs_in_x, Edges(shares)});
+    level = coarsened(level, columns, rows, shares.x.periodic);
   }
 }
 
 Lines coarsen(const Lines& fine, const Coarsening& map) {
   const Merging x = map.x, y = map.y;
   return Lines::tabulate(
-      {x.coarse_cells, y.coarse_cells, fine.cells.nz}, fine.periodic, KOKKOS_LAMBDA(int i, int j, int k) {
+      {x.coarse_cells, y.coarse_cells, fine.cells.nz}, map.edges, KOKKOS_LAMBDA(int i, int j, int k) {
         Conductances sum{};
         for (int b = y.first(j); b < y.first(j + 1); ++b) {
           sum.x += fine.x(x.first(i), b, k);

@@ -150,4 +150,13 @@ struct Prolong {
   }
 };
 
+/// A rank's columns of a level that it holds whole.
+struct OwnPart {
+  ConstField<float> whole;
+  Block own;
+  Field<float> part;
+
+  GRAPES_INLINE void operator()(int i, int j, int k) const { part(i, j, k) = whole(own.i + i, own.j + j, k); }
+};
+
 }  // namespace grapes::helmholtz

@@ -14,7 +14,7 @@ void set_ground_gradient(const Metrics<Real>& m, const ConstField<Real>& theta, 
         constexpr Real g_over_cp = constants::gravity / constants::cp_dry;
         gradient(i, j) = g_over_cp * m.stretch(i, j) * fast::quotient(theta(i, j, 0), square(m.theta(i, j, 0)));
       });
-  exchange_halo(gradient, m.periodic);
+  exchange_halo(gradient, m.edges);
 }
 
 /// ŵ, on inner interfaces.
@@ -58,8 +58,7 @@ template <class Real>
 void weigh_winds(const WeighWinds<Real>& kernel) {
   for_each_strip<2 * stencil_blocks<Real>>({"helmholtz::weigh_winds", 6 * sizeof(Real)}, all_faces(kernel.m.cells),
                                            kernel);
-  exchange_halo(kernel.weighted_u, kernel.m.periodic);
-  exchange_halo(kernel.weighted_v, kernel.m.periodic);
+  exchange_halos<Real>({kernel.weighted_u, kernel.weighted_v}, kernel.m.edges);
 }
 
 /// û and v̂
@@ -91,22 +90,26 @@ struct PredictWinds {
   }
 };
 
-/// Gives the end faces their winds: the prescribed ones on a closed side, and the first face's on a periodic one.
+/// Gives the end faces their winds: the prescribed ones on a closed side, and the next first face's on an open one.
 template <class Real>
 void set_end_faces(const Metrics<Real>& m, const Given<Real>& r, const Variables<Real>& x) {
   const Extent n = m.cells;
-  if (!m.periodic.x) {
+  const auto closed_ends = [](const Beyond& b) { return std::pair(b.open(0), 2 - b.open(0) - b.open(1)); };
+  if (const std::pair<int, int> ends = closed_ends(m.edges.x); ends.second > 0) {
+    const int first = ends.first;
     for_each_cell(
-        "helmholtz::closed_u", {2, n.ny, n.nz},
-        KOKKOS_LAMBDA(int end, int j, int k) { x.u(end * n.nx, j, k) = r.u(end * n.nx, j, k); });
+        "helmholtz::closed_u", {ends.second, n.ny, n.nz}, KOKKOS_LAMBDA(int end, int j, int k) {
+          x.u((first + end) * n.nx, j, k) = r.u((first + end) * n.nx, j, k);
+        });
   }
-  if (!m.periodic.y) {
+  if (const std::pair<int, int> ends = closed_ends(m.edges.y); ends.second > 0) {
+    const int first = ends.first;
     for_each_cell(
-        "helmholtz::closed_v", {n.nx, 2, n.nz},
-        KOKKOS_LAMBDA(int i, int end, int k) { x.v(i, end * n.ny, k) = r.v(i, end * n.ny, k); });
+        "helmholtz::closed_v", {n.nx, ends.second, n.nz}, KOKKOS_LAMBDA(int i, int end, int k) {
+          x.v(i, (first + end) * n.ny, k) = r.v(i, (first + end) * n.ny, k);
+        });
   }
-  exchange_halo(x.u, m.periodic);
-  exchange_halo(x.v, m.periodic);
+  exchange_halos<Real>({x.u, x.v}, m.edges);
 }
 
 template <class Real>
@@ -261,11 +264,11 @@ void Elimination<Real>::right_hand_side(const Variables<Real>& r, const Variable
 
 template <class Real>
 void Elimination<Real>::back_substitute(const Variables<Real>& r, const Variables<Real>& x) const {
-  exchange_halo(x.pi, a_.periodic);
-  for_each_strip<stencil_blocks<Real>>({"helmholtz::back_substitute", sizeof(Real) == 4 ? 15 * 4 : 14 * 8}, a_.cells,
-                                       BackSubstitute<Real>{a_, Given(r), x.pi, rest_of_pi(), x});
-  exchange_halo(x.u, a_.periodic);
-  exchange_halo(x.v, a_.periodic);
+  with_halo(x.pi, a_.edges, [&](Zone zone) {
+    for_each_strip<stencil_blocks<Real>>({"helmholtz::back_substitute", sizeof(Real) == 4 ? 15 * 4 : 14 * 8}, a_.cells,
+                                         BackSubstitute<Real>{a_, Given(r), x.pi, rest_of_pi(), x}, zone);
+  });
+  exchange_halos<Real>({x.u, x.v}, a_.edges);
   follow_terrain(x);
   set_ground_and_lid<Real>(a_, Given(r), x);
 }
@@ -278,7 +281,7 @@ void Elimination<Real>::follow_terrain(const Variables<Real>& x) const {
 template <class Real>
 LinearModel<Real> Elimination<Real>::linear_model(const Variables<Real>& x,
                                                   const ConstField<Real>& ground_theta) const {
-  for (const Field<Real>* field : {&x.u, &x.v, &x.pi}) exchange_halo(*field, a_.periodic);
+  exchange_halos<Real>({x.u, x.v, x.pi}, a_.edges);
   set_ground_gradient<Real>(a_, ground_theta, ground_gradient_);
   weigh_winds<Real>({a_, x.u, x.v, ground_gradient_, 0, weighted_u_, weighted_v_});
   return {a_, Given(x), ground_gradient_, weighted_u_, weighted_v_};

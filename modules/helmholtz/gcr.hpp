@@ -16,20 +16,21 @@ namespace grapes::helmholtz {
 
 /// `System` names the type `Z` of its directions, and has
 ///   precondition(r, scale, z)   z = M(scale r)
-///   product(z)                  Az, in the form that `Passes` takes
+///   product(z, launch)          calls launch(Az in the form that `Passes` takes, zone), for zones that cover the grid
 template <class Real, int Pairs, class System, template <class, int> class Passes = FusedPasses>
 class Gcr final : public Solver<Real> {
   using Z = typename System::Z;
   static constexpr int kept = Pairs - 1;
 
  public:
-  Gcr(System system, Extent cells, const Options& options)
+  /// `shared`: other ranks hold the rest of the grid.
+  Gcr(System system, Extent cells, bool shared, const Options& options)
       : system_(std::move(system)),
         options_(options),
         r_("gcr::r", Layout::volume(cells)),
         z_(Field<Z>::template several<Pairs>("gcr::z", Layout::volume(cells))),
         y_(Field<Real>::template several<Pairs>("gcr::y", Layout::volume(cells))),
-        passes_(cells) {}
+        passes_(cells, shared) {}
 
   Convergence solve(const Field<Real>& b, const Field<Real>& pi, const Field<Real>& rest) override {
     const double b_norm = std::sqrt(passes_.dot(b, b));
@@ -76,8 +77,10 @@ class Gcr final : public Solver<Real> {
     system_.precondition(r, scale, z_[n]);
     Update<Real, kept> update{r, r_, y_[n], {{}, {}, n}, 0, n > 0 && n < kept};
     for (int m = 0; m < kept; ++m) update.overlap.fields[m] = m < n ? y_[m] : r;
-    const Sums::Totals dots =
-        passes_.project(system_.product(z_[n]), r, static_cast<Real>(scale), y_[n], update.overlap);
+    system_.product(z_[n], [&](const auto& product, Zone zone) {
+      passes_.project(product, zone, r, static_cast<Real>(scale), y_[n], update.overlap);
+    });
+    const Sums::Totals dots = passes_.products(n + 3);
 
     double ry = dots[1], yy = dots[2];
     cycle.direction[n][n] = 1;

@@ -115,9 +115,10 @@ class IluSystem {
   }
 
   /// For the direction that `precondition` has just made.
-  Packed<Real> product(const Field<Real>& /*z*/) {
+  template <class Launch>
+  void product(const Field<Real>& /*z*/, const Launch& launch) {
     KokkosSparse::spmv("N", 1.0, matrix_, direction_.values, 0.0, work_.values);
-    return work_;
+    launch(work_, Zone());
   }
 
  private:
@@ -135,7 +136,7 @@ std::unique_ptr<Solver<Real>> make_ilu_solver(const std::function<Array(int)>& c
   if (cells.cells() > most_cells) {
     throw InputError(fmt::format("gcr-ilu takes at most {} cells, not {}", most_cells, cells.cells()));
   }
-  return std::make_unique<Gcr<Real, 10, IluSystem<Real>>>(IluSystem<Real>(coefficients, cells, periodic), cells,
+  return std::make_unique<Gcr<Real, 10, IluSystem<Real>>>(IluSystem<Real>(coefficients, cells, periodic), cells, false,
                                                           options);
 }
 

@@ -12,8 +12,9 @@ struct FusedSystem : Multigrid<FusedCycle> {
   using Z = float;
   Operator<Real> a;
 
-  [[nodiscard]] Product<Operator<Real>, float, Bounded> product(const Field<float>& z) const {
-    return {a, {z, a.periodic}};
+  template <class Launch>
+  void product(const Field<float>& z, const Launch& launch) const {
+    launch(Product<Operator<Real>, float, Bounded>{a, {z, a.edges.wraps()}}, Zone());
   }
 };
 
@@ -76,7 +77,7 @@ struct StagedCycle : FusedCycle {
              {"multigrid::s", Layout::volume(finest.cells)}} {}
 
   template <class Sweep>
-  void sweep(const Label& fused, const Sweep& kernel) const {
+  void sweep(const Label& fused, const Sweep& kernel, Zone /*all*/ = {}) const {
     const Extent cells = kernel.lines.cells;
     for_each_point({"multigrid::form_rows", fused.bytes + 8}, cells, FormRows<Sweep>{kernel, rows});
     for_each_column({"multigrid::solve_rows", 32}, cells, SolveRows{rows, cells.nz});
@@ -92,7 +93,7 @@ struct StagedCycle : FusedCycle {
   }
 
   template <int Batch, class Kernel>
-  void transfer(const Label& label, Extent cells, const Kernel& kernel) const {
+  void transfer(const Label& label, Extent cells, const Kernel& kernel, Zone /*all*/ = {}) const {
     for_each_point(label, cells, LoadAndStore<Kernel>{kernel});
   }
 };
@@ -113,13 +114,16 @@ struct StagedSystem : Multigrid<StagedCycle> {
   StoredRows<Real> rows;
   Periodic periodic;
 
-  explicit StagedSystem(const Operator<Real>& a) : Multigrid(a.lines()), periodic(a.periodic) {
+  explicit StagedSystem(const Operator<Real>& a) : Multigrid(a.lines()), periodic(a.edges.wraps()) {
     for (int s = 0; s < stencil_points; ++s) {
       if (s != stencil_centre) rows.points[s] = a.coefficient_field(s);
     }
   }
 
-  [[nodiscard]] StoredProduct product(const Field<float>& z) const { return {rows, {z, periodic}}; }
+  template <class Launch>
+  void product(const Field<float>& z, const Launch& launch) const {
+    launch(StoredProduct{rows, {z, periodic}}, Zone());
+  }
 };
 
 }  // namespace
@@ -128,10 +132,10 @@ template <class Real>
 std::unique_ptr<Solver<Real>> make_untuned_solver(const Operator<Real>& a, const Options& options) {
   if (is_staged(options.variant)) {
     return std::make_unique<Gcr<Real, multigrid_pairs, StagedSystem<Real>, StagedPasses>>(StagedSystem<Real>(a),
-                                                                                          a.cells, options);
+                                                                                          a.cells, false, options);
   }
   return std::make_unique<Gcr<Real, multigrid_pairs, FusedSystem<Real>>>(
-      FusedSystem<Real>{Multigrid<FusedCycle>(a.lines()), a}, a.cells, options);
+      FusedSystem<Real>{Multigrid<FusedCycle>(a.lines()), a}, a.cells, false, options);
 }
 
 template std::unique_ptr<Solver<float>> make_untuned_solver(const Operator<float>&, const Options&);

@@ -23,23 +23,34 @@ class Lines {
  public:
   static constexpr std::size_t bytes = 8;  ///< for each cell
   Extent cells;
-  Periodic periodic;
+  Edges edges;
 
   /// From `value(i, j, k)`, which gives Conductances.
   template <class Value>
-  static Lines tabulate(Extent cells, Periodic periodic, const Value& value) {
+  static Lines tabulate(Extent cells, const Edges& edges, const Value& value) {
     const auto fields = Field<std::uint32_t>::several<2>("lines::conductances", Layout::volume(cells));
     const Field<std::uint32_t> sides = fields[0], column = fields[1];
     // A periodic direction of one cell couples that cell only to itself.
-    const float keep_x = cells.nx > 1 ? 1 : 0, keep_y = cells.ny > 1 ? 1 : 0;
+    const float keep_x = cells.nx > edges.x.wraps ? 1 : 0, keep_y = cells.ny > edges.y.wraps ? 1 : 0;
     for_each_cell(
         "lines::tabulate", cells, KOKKOS_LAMBDA(int i, int j, int k) {
           const Conductances c = value(i, j, k);
           sides(i, j, k) = pair(keep_x * c.x, keep_y * c.y);
           column(i, j, k) = pair(c.mass, c.z);
         });
-    exchange_halo(sides, periodic);
-    return {cells, periodic, sides, column};
+    exchange_halo(sides, edges);
+    return {cells, edges, sides, column};
+  }
+
+  /// Those of all ranks, on each.
+  [[nodiscard]] Lines gathered() const {
+    const Partition all = edges.partition(cells);
+    const Extent whole{all.x.cells(), all.y.cells(), cells.nz};
+    const Edges outer = Periodic{all.x.periodic, all.y.periodic};
+    const auto fields = Field<std::uint32_t>::several<2>("lines::gathered", Layout::volume(whole));
+    gather(sides_, edges, fields[0]), gather(column_, edges, fields[1]);
+    exchange_halo(fields[0], outer);
+    return {whole, outer, fields[0], fields[1]};
   }
 
   [[nodiscard]] GRAPES_INLINE float mass(int i, int j, int k) const { return first(column_(i, j, k)); }
@@ -63,8 +74,8 @@ class Lines {
   }
 
  private:
-  Lines(Extent extent, Periodic wraps, const Field<std::uint32_t>& sides, const Field<std::uint32_t>& column)
-      : cells(extent), periodic(wraps), sides_(sides), column_(column) {}
+  Lines(Extent extent, const Edges& beyond, const Field<std::uint32_t>& sides, const Field<std::uint32_t>& column)
+      : cells(extent), edges(beyond), sides_(sides), column_(column) {}
 
   // A half word is the exponent of a float that is not negative, and the first 8 bits of its fraction.
   static GRAPES_INLINE std::uint32_t half(float value) {

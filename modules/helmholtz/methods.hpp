@@ -1,4 +1,4 @@
-// The three solvers, for any operator that has `cells`, `periodic`, `apply`, `lines` and `coefficients` as Operator
+// The three solvers, for any operator that has `cells`, `edges`, `apply`, `lines` and `coefficients` as Operator
 // does.
 #pragma once
 
@@ -26,9 +26,9 @@ struct StencilSystem {
   using Z = Direction;
   A a;
 
-  [[nodiscard]] Product<A, Z> product(const Field<Z>& z) const {
-    exchange_halo(z, a.periodic);
-    return {a, z};
+  template <class Launch>
+  void product(const Field<Z>& z, const Launch& launch) const {
+    with_halo(z, a.edges, [&](Zone zone) { launch(Product<A, Z>{a, z}, zone); });
   }
 };
 
@@ -63,8 +63,8 @@ struct LineSystem : StencilSystem<A, Real> {
 template <class Real, class Operator>
 double true_residual(const Operator& a, const Field<Real>& b, const Field<Real>& pi) {
   const Field<Real> r("gcr::true_residual", Layout::volume(a.cells));
-  const Sums sums("gcr::sums", a.cells, 1);
-  exchange_halo(pi, a.periodic);
+  const Sums sums("gcr::sums", a.cells, 1, a.edges.shared());
+  exchange_halo(pi, a.edges);
   for_each_strip<stencil_blocks<Real>>(
       "gcr::true_residual", a.cells, KOKKOS_LAMBDA(const Strip& strip) {
         a.apply(
@@ -83,14 +83,13 @@ std::unique_ptr<Solver<Real>> make_solver(const A& a, const Options& options) {
   }
   if (options.method == Method::multigrid) {
     using System = MultigridSystem<A>;
-    return std::make_unique<Gcr<Real, multigrid_pairs, System>>(System{{a}, Multigrid<TunedCycle>(a.lines())}, a.cells,
-                                                                options);
+    return std::make_unique<Gcr<Real, multigrid_pairs, System>>(System{{a}, Multigrid<TunedCycle>(a.lines())}, a.cells, a.edges.shared(), options);
   }
   if (options.method == Method::gcr_line) {
     using System = LineSystem<Real, A>;
-    return std::make_unique<Gcr<Real, 10, System>>(System{{a}, a.lines()}, a.cells, options);
+    return std::make_unique<Gcr<Real, 10, System>>(System{{a}, a.lines()}, a.cells, a.edges.shared(), options);
   }
-  return make_ilu_solver<Real>([&](int s) { return a.coefficients(s); }, a.cells, a.periodic, options);
+  return make_ilu_solver<Real>([&](int s) { return a.coefficients(s); }, a.cells,  a.edges.wraps(), options);
 }
 
 }  // namespace grapes::helmholtz

@@ -27,8 +27,7 @@ void check_values(const Setup& setup) {
     constexpr const char* rules[] = {"the terrain must be finite and below the lid",
                                      "the reference potential temperature must be finite and positive",
                                      "the reference Exner pressure must be finite and positive"};
-    throw InputError(fmt::format("helmholtz: {}, but is not at cell ({}, {}, {})", rules[fault->cause], fault->i,
-                                 fault->j, fault->k));
+    throw InputError(fmt::format("helmholtz: {}, but is not at cell ({}, {}, {})", rules[fault->cause], setup.grid.block().i + fault->i, setup.grid.block().j + fault->j, fault->k));
   }
 }
 
@@ -55,10 +54,10 @@ void set_lines(const Setup& setup, Metrics<Real>& m) {
   const Grid& grid = setup.grid;
   const int ny = grid.extent.ny, nz = grid.extent.nz;
   const double tau = setup.alpha * setup.dt;
-  const auto row = [&](int j) { return grid.periodic.y ? (j + ny) % ny : std::clamp(j, 0, ny - 1); };
-  const auto f = [&](int j) { return grid.coriolis[row(j)]; };
-  m.dx = {"helmholtz::dx", ny, [&](int j) { return grid.dx[row(j)]; }};
-  m.inverse_dx = {"helmholtz::inverse_dx", ny, [&](int j) { return 1 / grid.dx[row(j)]; }};
+  const Grid& whole = grid.whole();
+  const auto f = [&](int j) { return whole.coriolis[grid.whole_row(j)]; };
+  m.dx = {"helmholtz::dx", ny, [&](int j) { return whole.dx[grid.whole_row(j)]; }};
+  m.inverse_dx = {"helmholtz::inverse_dx", ny, [&](int j) { return 1 / whole.dx[grid.whole_row(j)]; }};
   m.coriolis = {"helmholtz::coriolis", ny + 1, f};
   m.n_u = {"helmholtz::n_u", ny, [&](int j) { return 1 / std::hypot(1, tau * f(j)); }};
   m.n_v = {"helmholtz::n_v", ny, [&](int j) { return 1 / std::hypot(1, tau * (f(j - 1) + f(j)) / 2); }};
@@ -81,7 +80,7 @@ void set_terrain(const Setup& setup, Metrics<Real>& m) {
   const ConstField<double> terrain = setup.terrain;
   for_each_cell(
       "helmholtz::copy_terrain", cells.surface(), KOKKOS_LAMBDA(int i, int j, int) { h(i, j) = terrain(i, j); });
-  extend_halo(h, m.periodic);
+  extend_halo(h, m.edges);
 
   const auto fields = Field<Real>::template several<4>("helmholtz::ground", surface);
   const Field<Real> stretch = fields[0], inverse = fields[1], rise_u = fields[2], rise_v = fields[3];
@@ -116,8 +115,8 @@ void set_reference(const Setup& setup, Metrics<Real>& m) {
         const Real rise = static_cast<Real>(given_theta(i, j, inner) - given_theta(i, j, inner - 1));
         stability(i, j, interface) = (rise > 0 ? rise : 0) * grid.inverse_dzeta_w(inner) * grid.inverse_stretch(i, j);
       });
-  extend_halo(rho_theta, m.periodic);
-  extend_halo(theta, m.periodic);
+  extend_halo(rho_theta, m.edges);
+  extend_halo(theta, m.edges);
   m.rho_theta = rho_theta, m.theta = theta, m.stability = stability;
 }
 
@@ -126,7 +125,7 @@ void set_reference(const Setup& setup, Metrics<Real>& m) {
 template <class Real>
 Metrics<Real>::Metrics(const Setup& setup)
     : cells(setup.grid.extent),
-      periodic(setup.grid.periodic),
+      edges(setup.grid),
       tau(setup.alpha * setup.dt),
       dy(setup.grid.dy),
       inverse_dy(1 / setup.grid.dy) {

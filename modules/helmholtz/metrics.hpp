@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/constants.hpp"
+#include "core/edges.hpp"
 #include "core/fast_math.hpp"
 #include "helmholtz/helmholtz.hpp"
 
@@ -89,8 +90,7 @@ struct Metrics {
   static constexpr Real cp = constants::cp_dry, gravity = constants::gravity, half = 0.5, quarter = 0.25;
 
   Extent cells;
-  Periodic periodic;
-  int wrap_x = periodic.x, wrap_y = periodic.y;  // GCC does not vectorise a loop that loads a bool
+  Edges edges;
   Real tau, dy, inverse_dy;
 
   Line<Real> dx, inverse_dx, coriolis, n_u;  // by row; n = (1 + τ²f²)^-½
@@ -111,8 +111,8 @@ struct Metrics {
   explicit Metrics(const Setup& setup);
 
   // Masks, which are 1 or 0.
-  [[nodiscard]] GRAPES_INLINE Real open_u(int i) const { return between(i, -wrap_x, cells.nx + wrap_x); }
-  [[nodiscard]] GRAPES_INLINE Real open_v(int j) const { return between(j, -wrap_y, cells.ny + wrap_y); }
+  [[nodiscard]] GRAPES_INLINE Real open_u(int i) const { return between(i, -edges.x.open(0), cells.nx + edges.x.open(1)); }
+  [[nodiscard]] GRAPES_INLINE Real open_v(int j) const { return between(j, -edges.y.open(0), cells.ny + edges.y.open(1)); }
   [[nodiscard]] GRAPES_INLINE Real inside(int k) const { return between(k, 0, cells.nz); }
   static GRAPES_INLINE Real between(int n, int low, int high) {
     return static_cast<Real>(int{n > low} & int{n < high});

@@ -9,19 +9,23 @@ namespace grapes::helmholtz {
 
 /// How the stages are launched for speed: halos in place of boundary tests, and no intermediate in memory.
 struct TunedCycle {
-  Periodic periodic;
-
-  explicit TunedCycle(const Lines& finest) : periodic(finest.periodic) {}
+  explicit TunedCycle(const Lines& /*finest*/) {}
 
   /// A field whose neighbours may be read.
-  [[nodiscard]] ConstField<float> shared(const Field<float>& field) const {
-    exchange_halo(field, periodic);
+  [[nodiscard]] static ConstField<float> shared(const Field<float>& field, const Edges& edges) {
+    exchange_halo(field, edges);
     return field;
   }
 
+  /// Calls `launch(such a field, zone)` for zones that cover the level, and hides the exchange behind the first.
+  template <class Launch>
+  static void around(const Field<float>& field, const Edges& edges, const Launch& launch) {
+    with_halo(field, edges, [&](Zone zone) { launch(ConstField<float>(field), zone); });
+  }
+
   template <class Sweep>
-  void sweep(const Label& label, const Sweep& kernel) const {
-    solve_columns(label, kernel.lines.cells, kernel);
+  void sweep(const Label& label, const Sweep& kernel, Zone zone = {}) const {
+    solve_columns(label, kernel.lines.cells, kernel, zone);
   }
 
   /// The form in which the restriction reads the residual.
@@ -31,8 +35,8 @@ struct TunedCycle {
   }
 
   template <int Batch, class Kernel>
-  void transfer(const Label& label, Extent cells, const Kernel& kernel) const {
-    stream_cells<Batch, Batch == 2 ? 8 : 10>(label, cells, kernel);
+  void transfer(const Label& label, Extent cells, const Kernel& kernel, Zone zone = {}) const {
+    stream_cells<Batch, Batch == 2 ? 8 : 10>(label, cells, kernel, zone);
   }
 
   static constexpr bool prolongs_in_pairs = !on_gpu;
@@ -45,7 +49,11 @@ struct TunedCycle {
 /// The same kernels with boundary tests, which need no launches for halos: for small levels, and for the rung `fused`.
 struct FusedCycle : TunedCycle {
   using TunedCycle::TunedCycle;
-  [[nodiscard]] Bounded shared(const Field<float>& field) const { return {field, periodic}; }
+  [[nodiscard]] static Bounded shared(const Field<float>& field, const Edges& edges) { return {field, edges.wraps()}; }
+  template <class Launch>
+  static void around(const Field<float>& field, const Edges& edges, const Launch& launch) {
+    launch(shared(field, edges), Zone());
+  }
   static constexpr bool prolongs_in_pairs = false;
   static constexpr std::int64_t small_level = 400'000;
 };
@@ -58,7 +66,7 @@ class Multigrid {
     const auto own = Field<float>::several<2>("multigrid::finest", Layout::volume(finest.cells));
     levels_.push_back({finest, own[0], own[1], {}});
     for (const Coarsening& map : maps_) {
-      const Lines lines = coarsen(levels_.back().lines, map);
+      const Lines lines = map.gathers ? levels_.back().lines.gathered() : coarsen(levels_.back().lines, map);
       const auto fields = Field<float>::several<3>("multigrid::coarse", Layout::volume(lines.cells));
       levels_.push_back({lines, fields[0], fields[1], fields[2]});
     }
@@ -82,21 +90,30 @@ class Multigrid {
   /// The rest of the cycle on level n, once it has been smoothed for the first time.
   void finish(std::size_t n, const Field<float>& solution) const {
     const Level& level = levels_[n];
+    const Edges& edges = level.lines.edges;
+    if (n < maps_.size() && maps_[n].gathers) {
+      gather<float>(level.rhs, edges, levels_[n + 1].rhs);
+      first_sweep(levels_[n + 1]);
+      finish(n + 1, levels_[n + 1].solution);
+      return for_each_cell("multigrid::own_part", level.lines.cells,
+                           OwnPart{levels_[n + 1].solution, edges.partition(level.lines.cells).own(), solution});
+    }
     if constexpr (Cycle::small_level > 0) {
-      const Periodic periodic = level.lines.periodic;
-      if ((periodic.x || periodic.y) && level.lines.cells.cells() < Cycle::small_level) {
+      if (edges.x.wraps + edges.y.wraps > 0 && !edges.shared() && level.lines.cells.cells() < Cycle::small_level) {
         const FusedCycle fewest(level.lines);
         if (n < maps_.size()) restrict_and_sweep(fewest, n);
         return ascend(fewest, n, solution);
       }
     }
     if (n < maps_.size()) {
-      const Level& coarse = levels_[n + 1];
       restrict_residual(n);
-      cycle_.sweep({"multigrid::coarse_first_sweep", Lines::bytes + 8},
-                   FirstSweep{coarse.lines, coarse.rhs, coarse.smoothed});
+      first_sweep(levels_[n + 1]);
     }
     ascend(cycle_, n, solution);
+  }
+
+  void first_sweep(const Level& level) const {
+    cycle_.sweep({"multigrid::coarse_first_sweep", Lines::bytes + 8}, FirstSweep{level.lines, level.rhs, level.smoothed});
   }
 
   /// Finishes the next level, corrects level n from it, and smooths again.
@@ -107,14 +124,15 @@ class Multigrid {
       finish(n + 1, levels_[n + 1].solution);
       prolong(way, n);
     }
-    const auto x = way.shared(level.smoothed);
-    way.sweep({n == 0 ? "multigrid::second_sweep" : "multigrid::coarse_second_sweep", Lines::bytes + 12},
-              SecondSweep<std::decay_t<decltype(x)>>{level.lines, level.rhs, x, solution});
+    way.around(level.smoothed, level.lines.edges, [&](const auto& x, Zone zone) {
+      way.sweep({n == 0 ? "multigrid::second_sweep" : "multigrid::coarse_second_sweep", Lines::bytes + 12},
+                SecondSweep<std::decay_t<decltype(x)>>{level.lines, level.rhs, x, solution}, zone);
+    });
   }
 
   void restrict_and_sweep(const FusedCycle& way, std::size_t n) const {
     const Level &fine = levels_[n], &coarse = levels_[n + 1];
-    const Residual<Bounded> residual{fine.lines, fine.rhs, way.shared(fine.smoothed)};
+    const Residual<Bounded> residual{fine.lines, fine.rhs, way.shared(fine.smoothed, fine.lines.edges)};
     way.sweep({"multigrid::restrict_and_sweep", 12 * merged(n) + Lines::bytes + 8},
               RestrictAndSweep<Residual<Bounded>>{
                   {coarse.lines, {}, coarse.smoothed}, {residual, maps_[n].y, coarse.rhs}, maps_[n].x});
@@ -127,18 +145,23 @@ class Multigrid {
   }
 
   void restrict_residual(std::size_t n) const {
+    const Level& fine = levels_[n];
+    cycle_.around(fine.smoothed, fine.lines.edges, [&](const auto& x, Zone zone) { restrict_residual(n, x, zone); });
+  }
+
+  template <class X>
+  void restrict_residual(std::size_t n, const X& x, Zone zone) const {
     const Level &fine = levels_[n], &coarse = levels_[n + 1];
     const Extent cells = coarse.lines.cells;
     Label label{n == 0 ? "multigrid::restrict" : "multigrid::coarse_restrict", 12};  // for each fine cell
-    const auto x = cycle_.shared(fine.smoothed);
-    const auto residual = cycle_.residual(Residual<std::decay_t<decltype(x)>>{fine.lines, fine.rhs, x}, label);
+    const auto residual = cycle_.residual(Residual<X>{fine.lines, fine.rhs, x}, label);
     label.bytes = label.bytes * merged(n) + 4;
     using Fine = std::decay_t<decltype(residual)>;
     if (!maps_[n].pairs_in_x)
-      return cycle_.template transfer<2>(label, cells, Restrict<1, Fine>{residual, maps_[n].y, coarse.rhs});
+      return cycle_.template transfer<2>(label, cells, Restrict<1, Fine>{residual, maps_[n].y, coarse.rhs}, zone);
     const Restrict<2, Fine> pairs{residual, maps_[n].y, coarse.rhs};
-    cycle_.template transfer<2>(label, cells, pairs);
-    if (fine.lines.cells.nx % 2 == 1)
+    cycle_.template transfer<2>(label, cells, pairs, zone);
+    if (fine.lines.cells.nx % 2 == 1 && zone.is_last())
       for_each_cell("multigrid::restrict_odd", {1, cells.ny, cells.nz}, RestrictOdd<Fine>{pairs});
   }
 
@@ -147,7 +170,7 @@ class Multigrid {
     const Coarsening& map = maps_[n];
     const Extent cells = levels_[n].lines.cells;
     const Label label{n == 0 ? "multigrid::prolong" : "multigrid::coarse_prolong", 8 + 4 / merged(n)};
-    const auto coarse = way.shared(levels_[n + 1].solution);
+    const auto coarse = way.shared(levels_[n + 1].solution, map.edges);
     const Prolong<std::decay_t<decltype(coarse)>> kernel{map.x, map.y, coarse, levels_[n].smoothed};
     if constexpr (Way::prolongs_in_pairs) {
       const Extent faces{map.x.coarse_cells + 1, cells.ny, cells.nz};

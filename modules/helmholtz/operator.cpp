@@ -23,8 +23,7 @@ void assemble_horizontal(const Setup& setup, const Metrics<Real>& m, const Field
         e_u(i, j, k) = m.open_u(i) * m.n_u(j) * fast::root(weight.west * m.inverse_dx(j));
         e_v(i, j, k) = m.open_v(j) * m.n_v(j) * fast::root(weight.south * m.inverse_dy);
       });
-  exchange_halo(e_u, m.periodic);
-  exchange_halo(e_v, m.periodic);
+  exchange_halos<Real>({e_u, e_v}, m.edges);
 }
 
 template <class Real>
@@ -71,7 +70,7 @@ template <class Real>
 Lines lines_of(const Operator<Real>& a) {
   const Real tau2 = a.tau * a.tau;
   return Lines::tabulate(
-      a.cells, a.periodic, KOKKOS_LAMBDA(int i, int j, int k) {
+      a.cells, a.edges, KOKKOS_LAMBDA(int i, int j, int k) {
         return Conductances::of(fast::quotient<Real>(1, a.inverse_mass(i, j, k)), tau2 * square(a.e_u(i, j, k)),
                                 tau2 * square(a.e_v(i, j, k)), tau2 * a.vertical(i, j, k + 1));
       });

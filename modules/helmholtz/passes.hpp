@@ -124,19 +124,21 @@ class FusedPasses {
   static constexpr int batch = Kept < 4 ? 5 : 2;
 
  public:
-  explicit FusedPasses(Extent cells) : cells_(cells), sums_("gcr::sums", cells, Kept + 3) {}
+  FusedPasses(Extent cells, bool shared) : cells_(cells), sums_("gcr::sums", cells, Kept + 3, shared) {}
 
   [[nodiscard]] double dot(const Field<Real>& a, const Field<Real>& b) const { return helmholtz::dot(a, b, sums_); }
 
   /// `product(strip, load, store)` works as Operator::apply does, and reads `product.bytes` for each cell.
   template <class Product>
-  [[nodiscard]] Sums::Totals project(const Product& product, const Field<Real>& r, Real scale, const Field<Real>& y,
+  void project(const Product& product, Zone zone, const Field<Real>& r, Real scale, const Field<Real>& y,
                                      const Weighted<Real, Real, Kept>& kept) const {
     for_each_strip<stencil_blocks<Real> + (Kept < 4 && sizeof(Real) == 8 ? 1 : 0)>(
         {"gcr::project", Product::bytes + sizeof(Real) * (2 + kept.count)}, cells_,
-        Project<Real, Kept, Product>{product, r, scale, y, kept.fields, sums_});
-    return sums_.totals(kept.count + 3);
+        Project<Real, Kept, Product>{product, r, scale, y, kept.fields, sums_}, zone);
   }
+
+  /// The first `count` that `project` formed.
+  [[nodiscard]] Sums::Totals products(int count) const { return sums_.totals(count); }
 
   void update(const Update<Real, Kept>& kernel) const {
     stream_cells<batch>({"gcr::update", sizeof(Real) * (3 + kernel.overlap.count + int{kernel.store_y})}, cells_,

@@ -10,8 +10,9 @@ namespace grapes::helmholtz {
 template <class Real, int Kept>
 struct StagedPasses {
   Extent cells;
+  Sums::Totals dots{};
 
-  explicit StagedPasses(Extent extent) : cells(extent) {}
+  StagedPasses(Extent extent, bool /*shared*/) : cells(extent) {}
 
   [[nodiscard]] double dot(const ConstField<Real>& a, const ConstField<Real>& b) const {
     const int levels = cells.nz;
@@ -31,15 +32,16 @@ struct StagedPasses {
 
   /// `product(i, j, k)` gives Az.
   template <class Product>
-  [[nodiscard]] Sums::Totals project(const Product& product, const Field<Real>& r, Real scale, const Field<Real>& y,
-                                     const Weighted<Real, Real, Kept>& kept) const {
+  void project(const Product& product, Zone /*all*/, const Field<Real>& r, Real scale, const Field<Real>& y,
+                                     const Weighted<Real, Real, Kept>& kept) {
     for_each_point(
         {"gcr::product", Product::bytes + sizeof(Real)}, cells,
         KOKKOS_LAMBDA(int i, int j, int k) { y(i, j, k) = product(i, j, k); });
-    Sums::Totals dots{square(double{scale}) * dot(r, r), double{scale} * dot(r, y), dot(y, y)};
+    dots = {square(double{scale}) * dot(r, r), double{scale} * dot(r, y), dot(y, y)};
     for (int n = 0; n < kept.count; ++n) dots[n + 3] = dot(y, kept.fields[n]);
-    return dots;
   }
+
+  [[nodiscard]] Sums::Totals products(int /*count*/) const { return dots; }
 
   void update(const Update<Real, Kept>& u) const {
     for (int n = 0; n < u.overlap.count; ++n) add(u.y, u.y, -u.overlap.weights[n], u.overlap.fields[n]);

@@ -61,8 +61,8 @@ void check_values(const StoredOperator<Real>& a) {
         }
         const auto outside = [](int n, int size, bool wraps) { return !wraps && (n < 0 || n >= size); };
         for_each_neighbour([&](int s, Offset to) {
-          const bool leaves = outside(i + to.di, a.cells.nx, a.periodic.x) ||
-                              outside(j + to.dj, a.cells.ny, a.periodic.y) || outside(k + to.dk, a.cells.nz, false);
+          const bool leaves = outside(i + to.di, a.cells.nx, a.edges.x.wraps != 0) ||
+                              outside(j + to.dj, a.cells.ny, a.edges.y.wraps != 0) || outside(k + to.dk, a.cells.nz, false);
           if (leaves && a.points[s](i, j, k) != 0) faults.raise({i, j, k, s});
         });
       });
@@ -114,10 +114,10 @@ Lines lines_of(const StoredOperator<Real>& a) {
         east(i, j, k) = pull<&Offset::di, 1>(a, mass, i, j, k);
         north(i, j, k) = pull<&Offset::dj, 1>(a, mass, i, j, k);
       });
-  exchange_halo(east, a.periodic);
-  exchange_halo(north, a.periodic);
+  exchange_halo(east, a.edges);
+  exchange_halo(north, a.edges);
   Lines lines = Lines::tabulate(
-      a.cells, a.periodic, KOKKOS_LAMBDA(int i, int j, int k) {
+      a.cells, a.edges, KOKKOS_LAMBDA(int i, int j, int k) {
         const auto mean = [](float one, float other) { return one + other > 0 ? (one + other) / 2 : 0; };
         return Conductances{mass(i, j, k), mean(east(i - 1, j, k), pull<&Offset::di, -1>(a, mass, i, j, k)),
                             mean(north(i, j - 1, k), pull<&Offset::dj, -1>(a, mass, i, j, k)),
@@ -138,7 +138,7 @@ ConstField<double> own_copy(const ConstField<double>& surface) {
 }  // namespace
 
 template <class Real>
-StoredOperator<Real>::StoredOperator(const Coefficients& given) : cells(given.cells), periodic(given.periodic) {
+StoredOperator<Real>::StoredOperator(const Coefficients& given) : cells(given.cells), edges(given.periodic) {
   const Layout volume = Layout::volume(cells);
   require_extent("column_mass", given.column_mass.layout(), cells.surface());
   Normalise<Real> normalise{{}, {}, {"helmholtz::inverse_sum", volume}};

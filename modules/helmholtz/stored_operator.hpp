@@ -36,7 +36,7 @@ template <class Real>
 struct StoredOperator : StoredRows<Real> {
   using StoredRows<Real>::points;
   Extent cells;
-  Periodic periodic;
+  Edges edges;
   ConstField<Real> inverse_sum;
   ConstField<double> column_mass;
 

@@ -20,7 +20,7 @@ void expect_at(const Arrays& state, int i, int j, double z, std::initializer_lis
 
 /// The model's faces take the mean of two columns, so the winds are compared as they were read.
 void expect_wind(const std::string& path, int time, int i, int j, int k, double u, double v) {
-  const io::Gridded column = io::gather(io::open_catalogue(path, io::recognise(path), time), {i, j, 1, 1});
+  const io::Gridded column = io::gather(io::open_catalogue(path, io::recognise(path), time), {{i, j, 1, 1}});
   EXPECT_NEAR(column.u(0, 0, k), u, 1e-4);
   EXPECT_NEAR(column.v(0, 0, k), v, 1e-4);
 }
