@@ -132,7 +132,9 @@ class Gatherer {
     std::vector<Rung> filled;
     std::copy_if(all.begin(), all.end(), std::back_inserter(filled), [&](const Rung& rung) {
       const auto level = raw.values.begin() + rung.k * cells_.columns();
-      return world::max(std::any_of(level, level + cells_.columns(), [](double value) { return value != missing; }) ? 1 : 0) > 0;
+      return world::max(std::any_of(level, level + cells_.columns(), [](double value) { return value != missing; })
+                            ? 1
+                            : 0) > 0;
     });
     return regrid(quantity, raw, filled.empty() || file_.variables.at(quantity).pressures.empty() ? all : filled);
   }
@@ -301,7 +303,8 @@ class Gatherer {
       }
     }
     if (const double all = world::sum(static_cast<double>(clipped)); all > 0)  // the ranks' windows overlap
-      data_.notes.push_back(fmt::format("{}{:.0f} negative mixing ratios set to 0", world::ranks() > 1 ? "up to " : "", all));
+      data_.notes.push_back(
+          fmt::format("{}{:.0f} negative mixing ratios set to 0", world::ranks() > 1 ? "up to " : "", all));
     if (frozen_below_ == 0) return;
     data_.notes.push_back(
         fmt::format("condensate below {:g} C taken as frozen", frozen_below_ - constants::freezing_point));

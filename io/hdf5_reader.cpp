@@ -49,13 +49,17 @@ Shape Hdf5Reader::shape(const std::string& name, std::optional<int> rank) const 
   return {sizes, sizes + dimensions};
 }
 
-Array Hdf5Reader::read(const std::string& name, const Shape& expected) const { return read_part(name, expected, {}, {}); }
+Array Hdf5Reader::read(const std::string& name, const Shape& expected) const {
+  return read_part(name, expected, {}, {});
+}
 
-Array Hdf5Reader::read_record(const std::string& name, const Shape& expected, int time, std::optional<Block> part) const {
+Array Hdf5Reader::read_record(const std::string& name, const Shape& expected, int time,
+                              std::optional<Block> part) const {
   return read_part(name, expected, shape(name).size() == expected.size() ? std::nullopt : std::optional(time), part);
 }
 
-Array Hdf5Reader::read_part(const std::string& name, const Shape& expected, std::optional<int> record, std::optional<Block> part) const {
+Array Hdf5Reader::read_part(const std::string& name, const Shape& expected, std::optional<int> record,
+                            std::optional<Block> part) const {
   const Shape actual = shape(name);
   Shape whole = expected;
   if (record) whole.insert(whole.begin(), actual.empty() ? 1 : std::max<std::int64_t>(actual.front(), *record + 1));

@@ -33,7 +33,8 @@ class Hdf5Reader {
 
   /// Record `time` of a variable with one more leading dimension than `expected`, or all of one that has none.
   /// Only the columns of `part`, if that is given.
-  [[nodiscard]] Array read_record(const std::string& name, const Shape& expected, int time, std::optional<Block> part = {}) const;
+  [[nodiscard]] Array read_record(const std::string& name, const Shape& expected, int time,
+                                  std::optional<Block> part = {}) const;
 
   /// Returns `values`, or throws naming the first that is outside `range`.
   [[nodiscard]] Array checked(const std::string& name, Array values, const Range& range, Block part = {}) const;
@@ -46,7 +47,8 @@ class Hdf5Reader {
   [[noreturn]] void fail(const std::string& cause) const;
 
  private:
-  [[nodiscard]] Array read_part(const std::string& name, const Shape& expected, std::optional<int> record, std::optional<Block> part) const;
+  [[nodiscard]] Array read_part(const std::string& name, const Shape& expected, std::optional<int> record,
+                                std::optional<Block> part) const;
 
   std::string path_;
   Handle file_;

@@ -74,7 +74,8 @@ Handle Hdf5Writer::create(const std::string& name, std::vector<hsize_t> sizes, b
   return dataset;
 }
 
-void Hdf5Writer::fill(const std::string& name, hid_t dataset, hsize_t records, const std::vector<double>& values, int first_level) {
+void Hdf5Writer::fill(const std::string& name, hid_t dataset, hsize_t records, const std::vector<double>& values,
+                      int first_level) {
   hsize_t start[H5S_MAX_RANK] = {}, sizes[H5S_MAX_RANK];
   const int rank = H5Sget_simple_extent_dims(Handle(H5Dget_space(dataset)), sizes, nullptr);
   if (records > 0) {
@@ -106,7 +107,8 @@ void Hdf5Writer::extend(const std::string& dimension, double value) {
 }
 
 void Hdf5Writer::variable(const std::string& name, const std::vector<std::string>& dimensions,
-                          const std::vector<double>& values, Precision stored, const Attributes& attributes, int first_level) {
+                          const std::vector<double>& values, Precision stored, const Attributes& attributes,
+                          int first_level) {
   const Dimension& first = dimensions_.at(dimensions.front());
   Handle data;
   if (H5Lexists(file_, name.c_str(), H5P_DEFAULT) > 0) {

@@ -39,7 +39,8 @@ class Hdf5Writer {
  private:
   Handle create(const std::string& name, std::vector<hsize_t> sizes, bool unlimited, Precision stored);
   /// `records` is the length that the unlimited dimension is to have, or 0.
-  void fill(const std::string& name, hid_t dataset, hsize_t records, const std::vector<double>& values, int first_level = 0);
+  void fill(const std::string& name, hid_t dataset, hsize_t records, const std::vector<double>& values,
+            int first_level = 0);
   void attribute(const std::string& object, const std::string& name, hid_t type, const void* value);
   void require(bool succeeded, const std::string& what) const;
 

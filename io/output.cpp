@@ -147,7 +147,8 @@ Array heights_of(const Domain& d) {
   return tabulate(d.grid.extent, [&](int i, int j, int k) { return d.grid.centre_height(k, d.terrain(i, j)); });
 }
 
-void write(Hdf5Writer& file, const Stored& stored, const std::vector<double>& values, Precision precision, int first_level = 0) {
+void write(Hdf5Writer& file, const Stored& stored, const std::vector<double>& values, Precision precision,
+           int first_level = 0) {
   file.variable(stored.name, stored.dimensions, values, stored.always_double ? Precision::double_ : precision,
                 stored.attributes(), first_level);
 }
@@ -402,8 +403,7 @@ Atmosphere read_output(const Hdf5Reader& file, Split split) {
   grid.dy = file.number("restart", "dy");
   grid.periodic = {file.number("restart", "periodic_x") != 0, file.number("restart", "periodic_y") != 0};
   grid.zeta = file.read("restart/interface", {cells.nz + 1}).values;
-  for_each_line(grid,
-                [&](const Stored& stored, std::vector<double>& line) { line = read_line(file, stored, cells); });
+  for_each_line(grid, [&](const Stored& stored, std::vector<double>& line) { line = read_line(file, stored, cells); });
   try {
     grid.check();
   } catch (const InputError& error) {

@@ -17,8 +17,8 @@ std::optional<std::string> find_outside(const std::string& name, const Array& va
   if (bad == values.values.end()) return std::nullopt;
   const std::int64_t n = bad - values.values.begin();
   const Extent e = values.extent;
-  return fmt::format("{} is {:g} at (i, j, k) = ({}, {}, {}) but must {}", name, *bad, part.i + n % e.nx, part.j + n / e.nx % e.ny,
-                     n / e.columns(), range.rule());
+  return fmt::format("{} is {:g} at (i, j, k) = ({}, {}, {}) but must {}", name, *bad, part.i + n % e.nx,
+                     part.j + n / e.nx % e.ny, n / e.columns(), range.rule());
 }
 
 }  // namespace grapes::io

@@ -19,6 +19,7 @@ struct Range {
 };
 
 /// Describes the first of `values` that is outside `range`, if there is one. They may be `part` of a larger array.
-std::optional<std::string> find_outside(const std::string& name, const Array& values, const Range& range, Block part = {});
+std::optional<std::string> find_outside(const std::string& name, const Array& values, const Range& range,
+                                        Block part = {});
 
 }  // namespace grapes::io

@@ -90,7 +90,8 @@ Array stagger(const Array& own, const Grid& grid, int di, int dj, int dk) {
     return periodic ? (index + size) % size : std::clamp(index, 0, size - 1);
   };
   const auto at = [&](int i, int j, int k) {
-    return centred(cell(i - around.i, around.nx, wraps.x), cell(j - around.j, around.ny, wraps.y), cell(k, own.extent.nz, false));
+    return centred(cell(i - around.i, around.nx, wraps.x), cell(j - around.j, around.ny, wraps.y),
+                   cell(k, own.extent.nz, false));
   };
   return tabulate({own.extent.nx + di, own.extent.ny + dj, own.extent.nz + dk},
                   [&](int i, int j, int k) { return (at(i - di, j - dj, k - dk) + at(i, j, k)) / 2; });

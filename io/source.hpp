@@ -50,7 +50,8 @@ class Source {
 };
 
 /// The source on the model's grid, in hydrostatic balance, with no net flow through its sides, and with its own state
-/// as the boundary data. A rank asks only for its own columns, and gets the very numbers that a single process has there.
+/// as the boundary data. A rank asks only for its own columns, and gets the very numbers that a single process has
+/// there.
 Atmosphere build_atmosphere(const Source& source, Split split = {});
 
 }  // namespace grapes::io

@@ -51,7 +51,8 @@ void settle(BenchOptions& options) {
     if (options.module == "step" || std::count(options.variants.begin(), options.variants.end(), Variant::tuned) == 0)
       throw InputError("--interface is for single modules, in the variant tuned");
   }
-  if (world::ranks() > 1 && (options.stored || !options.system.empty() || !options.languages.empty() || !options.threads.empty()))
+  if (world::ranks() > 1 &&
+      (options.stored || !options.system.empty() || !options.languages.empty() || !options.threads.empty()))
     throw InputError("--stored, --save-system, --interface and --threads are for a single rank");
   for (Extent& grid : options.grids) {
     if (!options.weak) break;
@@ -60,7 +61,8 @@ void settle(BenchOptions& options) {
     for (int px = 1; split.x == 0 && px <= world::ranks(); ++px) {
       if (world::ranks() % px == 0 && px * px >= world::ranks()) split = {world::ranks() / px, px};
     }
-    if (std::max(1.0 * grid.nx * split.x, 1.0 * grid.ny * split.y) >= 1e7) throw InputError("--weak makes a grid with a side of 8 digits");
+    if (std::max(1.0 * grid.nx * split.x, 1.0 * grid.ny * split.y) >= 1e7)
+      throw InputError("--weak makes a grid with a side of 8 digits");
     grid.nx *= split.x, grid.ny *= split.y;
   }
   if (!options.threads.empty() && perf::this_build().backend != "openmp") {

@@ -53,7 +53,7 @@ struct BenchOptions : CaseOptions {
   bool stored = false;  ///< time the solve alone, on stored coefficients
   std::string system;   ///< a file for those
   int repeat = 5;
-  bool weak = false;  ///< each grid is that of one rank
+  bool weak = false;     ///< each grid is that of one rank
   bool kernels = false;  ///< print each kernel's time
   bool pinned = false;   ///< time a copying host for every variant that leaves the copies to it, not only `resident`
 

@@ -293,7 +293,8 @@ Action define_report(CLI::App& app) {
   add_choice<perf::Format>(app, "--format", options->format, {"text", "markdown", "csv"}, "Default: text");
   app.add_flag("--kernels", options->kernels,
                "Print each kernel's time, bytes and share of the triad bandwidth instead");
-  app.add_flag("--scaling", options->scaling, "Print the strong and weak scaling over MPI ranks instead")->excludes("--kernels");
+  app.add_flag("--scaling", options->scaling, "Print the strong and weak scaling over MPI ranks instead")
+      ->excludes("--kernels");
   return [options](const Arguments&) { return report(*options); };  // this needs no GPU, whichever build makes it
 }
 
@@ -337,8 +338,9 @@ int dispatch(std::vector<std::string> arguments) {
     fmt::print("{}", overview);
     return 0;
   } else {
-    if (world::is_root()) fmt::print(stderr, "{}{}", command.empty() ? "" : "grapes: no command " + perf::printable(command) + "\n\n",
-               overview);
+    if (world::is_root())
+      fmt::print(stderr, "{}{}", command.empty() ? "" : "grapes: no command " + perf::printable(command) + "\n\n",
+                 overview);
     return bad_input;
   }
 

@@ -161,7 +161,8 @@ class Bench {
   }
 
   /// Calls `after()` following each timed call.
-  perf::Spread time_calls(Trial& trial, const std::function<void()>& after, perf::Communication* communication = nullptr) const {
+  perf::Spread time_calls(Trial& trial, const std::function<void()>& after,
+                          perf::Communication* communication = nullptr) const {
     perf::Stopwatch stopwatch;
     trial.call();  // to warm up
     std::vector<double> samples(options_.repeat);
@@ -217,9 +218,12 @@ class Bench {
   void time_variant(const Problem& problem, perf::Result& result) const {
     const auto trial = load(problem, precision_);
     std::vector<double> transfers;  // those that a call makes are timed in each call
-    result.seconds = time_calls(*trial, [&] {
-      if (problem.options.variant == Variant::direct) transfers.push_back(trial->transfer_seconds());
-    }, &result.communication);
+    result.seconds = time_calls(
+        *trial,
+        [&] {
+          if (problem.options.variant == Variant::direct) transfers.push_back(trial->transfer_seconds());
+        },
+        &result.communication);
     require(result.module, check_answer(problem, trial->results(), precision_));
     if constexpr (std::is_base_of_v<SolverTrial, typename decltype(trial)::element_type>) {
       result.solver = name_of(problem.options.method);

@@ -227,7 +227,8 @@ class CoupledModel final : public Model {
 
   /// Blames the state, if there is anything wrong with it.
   [[noreturn]] void fail(const std::optional<std::string>& fault, const std::string& otherwise) const {
-    throw NumericalError(fmt::format("step {}: {}", steps_ + 1, fault ? "the run has gone unstable: " + *fault : otherwise));
+    throw NumericalError(
+        fmt::format("step {}: {}", steps_ + 1, fault ? "the run has gone unstable: " + *fault : otherwise));
   }
 
   /// Calls `visit(field, its points, its place in weather)`.

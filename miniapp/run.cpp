@@ -145,7 +145,8 @@ int run(const RunOptions& options) {
   if (recorder)
     fmt::print("wrote {}, and waited {} for the last of it\n", perf::printable(output),
                perf::format_seconds(output_seconds));
-  if (!options.json.empty() && world::is_root()) io::write_text(options.json, perf::to_json(results_of(history, start, setup_seconds)));
+  if (!options.json.empty() && world::is_root())
+    io::write_text(options.json, perf::to_json(results_of(history, start, setup_seconds)));
   if (stopped_by == 0) return 0;
   fmt::print("stopped by a signal; to go on: grapes run --restart {} --steps {}\n", perf::printable(output),
              steps - std::ssize(history.step));

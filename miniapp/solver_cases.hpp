@@ -19,7 +19,8 @@ struct SolverCase {
   double dt;       ///< seconds; on the globe, for each degree of spacing
   double slope;    ///< of the steepest ground
 
-  [[nodiscard]] verification::HelmholtzProblem problem(Extent cells, std::optional<double> own_dt = {}, Split split = {}) const;
+  [[nodiscard]] verification::HelmholtzProblem problem(Extent cells, std::optional<double> own_dt = {},
+                                                       Split split = {}) const;
 };
 
 inline constexpr std::array<SolverCase, 5> solver_cases{{

@@ -21,7 +21,8 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Adds what the solver itself takes to `rest`.
-void require_room_to_solve(Extent cells, Split split, helmholtz::Method method, Precision precision, const Footprint& rest) {
+void require_room_to_solve(Extent cells, Split split, helmholtz::Method method, Precision precision,
+                           const Footprint& rest) {
   if (cells.nz < 4 || cells.nz > 256) throw InputError(fmt::format("a grid takes 4 to 256 levels, not {}", cells.nz));
   constexpr Footprint solvers[] = {{5, 44, 0}, {21, 8, 0}, {21, 520, 650}};  // by helmholtz::Method
   const Footprint solver = solvers[static_cast<int>(method)];

@@ -82,8 +82,8 @@ void History::join_ranks(const Grid& grid) {
 double total_rainfall(const io::Atmosphere& atmosphere) {
   const Grid& grid = atmosphere.domain.grid;
   return world::sum(sum(tabulate(grid.extent.surface(), [&](int i, int j, int) {
-               return atmosphere.weather.rainfall(i, j) * grid.dx[j] * grid.dy;
-             }).values));
+                          return atmosphere.weather.rainfall(i, j) * grid.dx[j] * grid.dy;
+                        }).values));
 }
 
 void print_summary(const History& history, const Start& start) {
@@ -92,8 +92,9 @@ void print_summary(const History& history, const Start& start) {
   const auto columns = static_cast<double>(end.domain.grid.whole().extent.columns());
   print_times(history, columns);
   if (const perf::Communication& c = history.communication; c.ranks() > 1) {
-    fmt::print("ranks              {}x{}, with {:.1f} % of the time in communication and a load imbalance of {:.1f} %\n",
-               c.split[0], c.split[1], 100 * c.seconds / mean(history.step), 100 * c.imbalance);
+    fmt::print(
+        "ranks              {}x{}, with {:.1f} % of the time in communication and a load imbalance of {:.1f} %\n",
+        c.split[0], c.split[1], 100 * c.seconds / mean(history.step), 100 * c.imbalance);
   }
   fmt::print("forecast           {:g} s, at {:.4g} times real time\n", weather.seconds, end.dt / mean(history.step));
   fmt::print("solver             {}, {:.1f} iterations a solve, last true residual {:.1e}\n",
@@ -106,7 +107,8 @@ void print_summary(const History& history, const Start& start) {
   print_water_budget(history, end);
   const auto describe = [&](const Array& map, const char* unit) {
     const auto [least, most] = extremes(map);
-    return fmt::format("mean {:.4g} {}, from {:.4g} to {:.4g}", world::sum(sum(map.values)) / columns, unit, least, most);
+    return fmt::format("mean {:.4g} {}, from {:.4g} to {:.4g}", world::sum(sum(map.values)) / columns, unit, least,
+                       most);
   };
   fmt::print("rain               {}\n", describe(weather.rainfall, "mm"));
   fmt::print("outgoing longwave  {}\n", describe(weather.outgoing_longwave, "W/m2"));

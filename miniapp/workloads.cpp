@@ -52,7 +52,8 @@ Workload repeat(Problem problem, const std::string& source, Extent grid, const B
   const Names cloud =
       std::is_same_v<Problem, RadiationProblem> ? Names{"cloud_fraction"} : Names{"qc", "qi", "qr", "qs", "qg"};
   const int fields = static_cast<int>(problem.in.size()) + 7;  // with the outputs, or the state that is restored
-  require_room({grid.nx, grid.ny, problem.cells().nz}, options.split, {fields + ladder_fields(options), 8, 8 * fields}, precision);
+  require_room({grid.nx, grid.ny, problem.cells().nz}, options.split, {fields + ladder_fields(options), 8, 8 * fields},
+               precision);
   const Partition shares = Partition::of(grid, {}, world::ranks(), options.split);
   problem.in = fill(options.input, problem.in, cloud, grid, shares.own(), options.columns);
   return {std::move(problem), fmt::format("{} of {}", selections[static_cast<int>(options.columns)], source), shares};

@@ -88,7 +88,8 @@ Build this_build() {
 Machine this_machine() { return {device_name(), on_gpu ? 1 : Host().concurrency(), world::ranks()}; }
 
 void require_memory(const std::string& what, double host_bytes, double device_bytes, double gpu_bytes) {
-  const double needed = (host_bytes + (on_gpu ? 0 : device_bytes)) * world::ranks_on_node(), available = free_host_bytes();
+  const double needed = (host_bytes + (on_gpu ? 0 : device_bytes)) * world::ranks_on_node(),
+               available = free_host_bytes();
   world::barrier();  // so that none takes its share before the others have looked
   if (needed > available) {
     throw InputError(fmt::format("{} needs about {:.1f} GB of memory, but {:.1f} GB are available", what, needed / 1e9,

@@ -95,8 +95,8 @@ double triad_bandwidth() {
   double best = HUGE_VAL;
   for (int n = 0; n < repeats; ++n) {
     best = std::min(best, Stopwatch().time_together([&] {
-                      for (int m = 0; m < in_a_row; ++m) run();
-                    }));
+      for (int m = 0; m < in_a_row; ++m) run();
+    }));
   }
   return world::ranks() * in_a_row * bytes / best;
 }

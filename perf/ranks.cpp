@@ -54,7 +54,8 @@ Network measure_network() {
   if (world::ranks() == 1) return network;
   for (const int nx : {8, 64, 256, 1024, 4096}) {
     const Extent own{nx, 4, 63};
-    const Edges ring(Partition::of({nx, own.ny * world::ranks(), own.nz}, {false, true}, world::ranks(), {1, world::ranks()}));
+    const Edges ring(
+        Partition::of({nx, own.ny * world::ranks(), own.nz}, {false, true}, world::ranks(), {1, world::ranks()}));
     const Field<float> field("network::field", Layout::volume(own));
     const double before = world::tally.bytes;
     exchange_halo(field, ring);

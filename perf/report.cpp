@@ -22,7 +22,9 @@ std::string describe_work(const Result& result) {
 
 double if_any(double figure) { return figure > 0 ? figure : NAN; }
 
-double if_shared(const Result& result, double figure) { return result.communication.ranks() > 1 ? if_any(figure) : NAN; }
+double if_shared(const Result& result, double figure) {
+  return result.communication.ranks() > 1 ? if_any(figure) : NAN;
+}
 
 bool same_work(const Result& a, const Result& b) {
   return a.module == b.module && a.grid == b.grid && a.work == b.work;
@@ -115,7 +117,9 @@ std::string speedup_report(const std::vector<NamedResults>& files, Format format
                                                                                {"with transfers", Unit::seconds},
                                                                                {"then over 1 core", Unit::factor},
                                                                                {"then over best CPU", Unit::factor},
-                                                                               {"pinned", Unit::seconds}, {"communication", Unit::share}, {"imbalance", Unit::share}});
+                                                                               {"pinned", Unit::seconds},
+                                                                               {"communication", Unit::share},
+                                                                               {"imbalance", Unit::share}});
   for (const std::vector<Entry>& set : by_work(files)) {
     report.begin_section(fmt::format("{}: {}", set.front().result->module, describe_work(*set.front().result)));
     for (const Entry& entry : set) {
@@ -126,7 +130,8 @@ std::string speedup_report(const std::vector<NamedResults>& files, Format format
           {entry.name(), entry.platform(), r.precision, r.variant, r.verified ? "yes" : "no"},
           {alone, (r.seconds.max - r.seconds.min) / r.seconds.median, static_cast<double>(r.grid.columns()) / alone,
            over.baseline / r.seconds.median, over.one_core / alone, over.best_cpu / alone, loaded,
-           over.one_core / loaded, over.best_cpu / loaded, if_any(r.pinned_seconds), if_shared(r, r.communication.seconds / r.seconds.median), if_shared(r, r.communication.imbalance)});
+           over.one_core / loaded, over.best_cpu / loaded, if_any(r.pinned_seconds),
+           if_shared(r, r.communication.seconds / r.seconds.median), if_shared(r, r.communication.imbalance)});
     }
   }
   const Entry base{&first.results, &first.results.results.front()};
@@ -138,14 +143,23 @@ std::string speedup_report(const std::vector<NamedResults>& files, Format format
 }
 
 std::string scaling_report(const std::vector<NamedResults>& files, Format format) {
-  Document report({"grid", "split"}, {{"ranks", Unit::count}, {"per call", Unit::seconds}, {"strong", Unit::share}, {"weak", Unit::share},
-                                      {"communication", Unit::share}, {"imbalance", Unit::share}, {"iterations", Unit::count},
-                                      {"exchanges", Unit::count}, {"bytes sent", Unit::rate}, {"reductions", Unit::count}});
+  Document report({"grid", "split"}, {{"ranks", Unit::count},
+                                      {"per call", Unit::seconds},
+                                      {"strong", Unit::share},
+                                      {"weak", Unit::share},
+                                      {"communication", Unit::share},
+                                      {"imbalance", Unit::share},
+                                      {"iterations", Unit::count},
+                                      {"exchanges", Unit::count},
+                                      {"bytes sent", Unit::rate},
+                                      {"reductions", Unit::count}});
   std::map<std::string, std::vector<const Result*>> series;  // that differ only in their grids and ranks
   for (const NamedResults& file : files) {
     for (const Result& r : file.results.results) {
       const std::string platform = describe_platform(file.results.build, {file.results.machine.device, r.threads});
-      series[fmt::format("{}: {}, {}, {}, {}", Entry{&file.results, &r}.name(), r.work, r.precision, r.variant, platform)].push_back(&r);
+      series[fmt::format("{}: {}, {}, {}, {}", Entry{&file.results, &r}.name(), r.work, r.precision, r.variant,
+                         platform)]
+          .push_back(&r);
     }
   }
   const auto ranks = [](const Result* r) { return r->communication.ranks(); };
@@ -166,8 +180,9 @@ std::string scaling_report(const std::vector<NamedResults>& files, Format format
                   if_any(c.exchanges), if_any(c.bytes), if_any(c.reductions)});
     }
   }
-  return report.render(format, {"Efficiency: the cells that a rank does in a second, over those of the run with the fewest ranks.",
-                                "Strong is on the same grid, and weak with as many cells on each rank."});
+  return report.render(
+      format, {"Efficiency: the cells that a rank does in a second, over those of the run with the fewest ranks.",
+               "Strong is on the same grid, and weak with as many cells on each rank."});
 }
 
 std::string interface_report(const Results& results, Format format) {

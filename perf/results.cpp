@@ -38,9 +38,11 @@ Result read_result(const Json& json, int threads) {
                 .pinned_transfer_seconds = json.value("pinned_transfer_seconds", 0.0)};
   if (json.contains("communication")) {
     const Json& c = json["communication"];
-    result.communication = {c.at("split"), c.at("seconds"), c.at("imbalance"), c.at("exchanges"), c.at("messages"), c.at("bytes"), c.at("reductions")};
+    result.communication = {c.at("split"),    c.at("seconds"), c.at("imbalance"), c.at("exchanges"),
+                            c.at("messages"), c.at("bytes"),   c.at("reductions")};
     const auto [x, y] = result.communication.split;
-    if (std::min(x, y) < 1 || 1.0 * x * y > 1e9) throw InputError(fmt::format("the split of {} is impossible", result.module));
+    if (std::min(x, y) < 1 || 1.0 * x * y > 1e9)
+      throw InputError(fmt::format("the split of {} is impossible", result.module));
   }
   for (const Json& k : json.value("kernels", Json::array()))
     result.profile.kernels.push_back({k.at("name"), k.at("launches"), k.at("seconds"), k.at("bytes")});
@@ -96,7 +98,9 @@ std::string to_json(const Results& results) {
          {"pinned_transfer_seconds", r.pinned_transfer_seconds},
          {"kernels", kernels}});
     if (const Communication& c = r.communication; c.ranks() > 1) {
-      json["results"].back()["communication"] = {{"split", c.split}, {"seconds", c.seconds}, {"imbalance", c.imbalance}, {"exchanges", c.exchanges}, {"messages", c.messages}, {"bytes", c.bytes}, {"reductions", c.reductions}};
+      json["results"].back()["communication"] = {
+          {"split", c.split},       {"seconds", c.seconds}, {"imbalance", c.imbalance},  {"exchanges", c.exchanges},
+          {"messages", c.messages}, {"bytes", c.bytes},     {"reductions", c.reductions}};
     }
   }
   if (const Network& n = machine.network; !n.exchanges.empty())

@@ -237,8 +237,8 @@ std::pair<HelmholtzProblem, Arrays> widened(const HelmholtzProblem& p, const Arr
     for (const auto& [name, array] : own) result[name] = wide(array);
     return result;
   };
-  return {{p.grid.cut(surroundings(p.grid, margin)), wide(p.terrain), wide(p.theta_ref), wide(p.exner_ref), p.dt, p.alpha,
-           p.sponge, all(p.in)},
+  return {{p.grid.cut(surroundings(p.grid, margin)), wide(p.terrain), wide(p.theta_ref), wide(p.exner_ref), p.dt,
+           p.alpha, p.sponge, all(p.in)},
           all(x)};
 }
 

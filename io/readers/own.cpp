@@ -41,8 +41,9 @@ Catalogue open_output(const std::string& path, int time) {
   for (const auto& [quantity, name] : stored) {
     if (quantity == Q::ozone && !file->has(name)) continue;
     const Shape shape = quantity < Q::surface_pressure ? Shape{n.nz, n.ny, n.nx} : Shape{n.ny, n.nx};
-    catalogue.variables[quantity] = {name, file->text(name, "units"),
-                                     [=, name = name](const Window& w) { return file->read_record(name, shape, time, w); }};
+    catalogue.variables[quantity] = {name, file->text(name, "units"), [=, name = name](const Window& w) {
+                                       return file->read_record(name, shape, time, w);
+                                     }};
   }
   const Array coriolis = file->read("restart/coriolis", {n.ny});
   catalogue.variables[Q::coriolis] = {

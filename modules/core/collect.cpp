@@ -53,7 +53,11 @@ Block widened(const Partition& partition, int rank, int margin) {
 Array collect_on_root(const Array& own, const Grid& grid, int first, int levels) {
   const Extent whole = grid.whole().extent;
   return collect(
-      own, grid, [&](int rank) { return rank == 0 ? Block{0, 0, whole.nx, whole.ny} : Block(); }, first, levels);
+      own, grid,
+      [&](int rank) {
+        return rank == 0 ? Block{0, 0, whole.nx, whole.ny} : Block();
+      },
+      first, levels);
 }
 
 Block surroundings(const Grid& grid, int margin) {

@@ -24,7 +24,9 @@ struct Crate {
 namespace {
 
 int levels_of(const Bundle& bundle) { return bundle.layout.cells.nz + bundle.layout.vertical_halo; }
-std::size_t column_bytes(const Bundle& bundle) { return std::size_t{1} * bundle.count * levels_of(bundle) * bundle.word; }
+std::size_t column_bytes(const Bundle& bundle) {
+  return std::size_t{1} * bundle.count * levels_of(bundle) * bundle.word;
+}
 
 /// A message is [field][level][column].
 template <class Word, bool Packing>
@@ -35,10 +37,12 @@ struct Carry {
   int first_stop, levels;
 
   [[nodiscard]] GRAPES_INLINE Word* in_field(const Stop& stop, int field, int k) const {
-    return static_cast<Word*>(bundle.origins[field]) + (stop.j * bundle.layout.stride_j + k * bundle.layout.stride_k + stop.i);
+    return static_cast<Word*>(bundle.origins[field]) +
+           (stop.j * bundle.layout.stride_j + k * bundle.layout.stride_k + stop.i);
   }
   [[nodiscard]] GRAPES_INLINE Word* in_message(const Stop& stop, int n, int field, int k) const {
-    return buffer + (std::int64_t{stop.first} * bundle.count * levels + std::int64_t{field * levels + k} * stop.count + (n - stop.first));
+    return buffer + (std::int64_t{stop.first} * bundle.count * levels + std::int64_t{field * levels + k} * stop.count +
+                     (n - stop.first));
   }
 
   GRAPES_INLINE void operator()(int column, int field, int k) const {

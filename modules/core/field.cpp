@@ -20,7 +20,8 @@ Layout make_layout(Extent cells, int halo, int vertical_halo) {
   const std::int64_t rows = cells.ny + 2 * std::int64_t{halo} + 1;
   // Interpolation reads, and gives no weight to, one level and one pack beyond the halo.
   const std::int64_t slack = stride_k + alignment;
-  const std::int64_t lead = (std::max(halo, 1) + 2 * alignment - 2) / alignment * alignment;  // likewise, a pack before the halo
+  const std::int64_t lead =
+      (std::max(halo, 1) + 2 * alignment - 2) / alignment * alignment;  // likewise, a pack before the halo
   if (cells.nx < 1 || cells.ny < 1 || cells.nz < 1 || stride_j > (largest - lead - slack) / rows) {
     throw InputError(fmt::format("a field of {}x{}x{} is empty, or has more than 2^31 points with its halo", cells.nx,
                                  cells.ny, cells.nz));

@@ -78,7 +78,9 @@ int Grid::whole_row(int j) const {
 
 Grid Grid::cut(Block columns) const {
   const Grid& all = whole();
-  const auto is_all = [&](int first, int count, int own, int size) { return first == 0 && count == size && own == size; };
+  const auto is_all = [&](int first, int count, int own, int size) {
+    return first == 0 && count == size && own == size;
+  };
   Grid part{.extent = {columns.nx, columns.ny, extent.nz},
             .periodic = {periodic.x && is_all(columns.i, columns.nx, extent.nx, all.extent.nx),
                          periodic.y && is_all(columns.j, columns.ny, extent.ny, all.extent.ny)},
@@ -86,7 +88,8 @@ Grid Grid::cut(Block columns) const {
             .zeta = zeta};
   for (int j = 0; j < columns.ny; ++j) {
     const int row = whole_row(columns.j + j);
-    part.dx.push_back(all.dx[row]), part.coriolis.push_back(all.coriolis[row]), part.dx_face.push_back(all.dx_face[row]);
+    part.dx.push_back(all.dx[row]), part.coriolis.push_back(all.coriolis[row]),
+        part.dx_face.push_back(all.dx_face[row]);
   }
   part.dx_face.push_back(all.dx_face[whole_row(columns.j + columns.ny - 1) + 1]);
   return part;

@@ -51,7 +51,8 @@ void fill_sides(const Field<T>& field, const Edges& edges, int width, Rule close
 template <class T>
 HaloExchange::HaloExchange(const std::vector<Field<T>>& fields, const Edges& edges, int width) {
   for (const Field<T>& field : fields) fill_sides(field, edges, width, Rule::keep);
-  if (edges.shared() && !fields.empty()) delivery_ = std::make_unique<Delivery>(edges.courier->halo(width), fields, fields);
+  if (edges.shared() && !fields.empty())
+    delivery_ = std::make_unique<Delivery>(edges.courier->halo(width), fields, fields);
 }
 
 HaloExchange::~HaloExchange() = default;

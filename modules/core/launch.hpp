@@ -264,8 +264,8 @@ template <int Batch = 5, int Blocks = 8, class Kernel>
 void stream_cells(const Label& label, Extent extent, const Kernel& kernel, Zone zone = {}) {
   const Strips strips(extent, zone);
   const Extent box{strips.per_row, extent.ny, on_gpu ? divide_up(extent.nz, Batch) : 1};
-  launch<Blocks>(zone.share(label).spread(extent, box), box, detail::OverBatches<Batch, Kernel>{kernel, strips, extent.nz},
-                 detail::block_width(extent));
+  launch<Blocks>(zone.share(label).spread(extent, box), box,
+                 detail::OverBatches<Batch, Kernel>{kernel, strips, extent.nz}, detail::block_width(extent));
 }
 
 }  // namespace grapes

@@ -100,8 +100,8 @@ void reduce(std::span<double> values, Join join) {
   if (members.abandoned) throw Abandoned();
   joined.assign(values.begin(), values.end());
   MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Iallreduce(MPI_IN_PLACE, joined.data(), count_of(joined.size()), MPI_DOUBLE, join == Join::sum ? MPI_SUM : MPI_MAX,
-                 MPI_COMM_WORLD, &request);
+  MPI_Iallreduce(MPI_IN_PLACE, joined.data(), count_of(joined.size()), MPI_DOUBLE,
+                 join == Join::sum ? MPI_SUM : MPI_MAX, MPI_COMM_WORLD, &request);
   await({&request, 1});
   std::copy(joined.begin(), joined.end(), values.begin());
 }

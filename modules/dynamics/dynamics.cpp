@@ -119,7 +119,8 @@ struct Dynamics<Real>::Workspace {
   void check(const State<Real>& s, const ConstField<Real>& other) const {
     const auto check_one = [&](const Layout& given) {
       require_extent("of the dynamics", given, m.cells, 1);
-      if (given.halo != layout.halo) throw InputError(fmt::format("dynamics: every field needs a halo of {}", layout.halo));
+      if (given.halo != layout.halo)
+        throw InputError(fmt::format("dynamics: every field needs a halo of {}", layout.halo));
     };
     for (const Field<Real>* field : {&s.x.u, &s.x.v, &s.x.w, &s.x.theta, &s.x.pi}) check_one(field->layout());
     for (int c = 0; c < water_classes; ++c) check_one(s.water[c].layout());

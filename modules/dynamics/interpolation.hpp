@@ -4,8 +4,8 @@
 // by how many columns they have come, and each group is served by plain vector loads. A GPU thread is one such group.
 #pragma once
 
-#include "core/field.hpp"
 #include "core/edges.hpp"
+#include "core/field.hpp"
 #include "core/pack.hpp"
 #include "dynamics/state.hpp"
 

@@ -33,7 +33,9 @@ struct Depart {
 template <class Real>
 void require_reach(const Vector<Field<Real>>& courant, const Edges& edges, const Sums& sums) {
   const Layout& layout = courant.x.layout();
-  const auto limit = [&](const Beyond& b) { return b.remote(0) + b.remote(1) > 0 ? Real(layout.halo - 2) : Real(1e30); };
+  const auto limit = [&](const Beyond& b) {
+    return b.remote(0) + b.remote(1) > 0 ? Real(layout.halo - 2) : Real(1e30);
+  };
   const Real most_x = limit(edges.x), most_y = limit(edges.y);
   const ConstField<Real> x = courant.x, y = courant.y;
   const double strays = sum_over(
@@ -41,9 +43,10 @@ void require_reach(const Vector<Field<Real>>& courant, const Edges& edges, const
         return static_cast<double>(int{math::fabs(x(i, j, k)) >= most_x} | int{math::fabs(y(i, j, k)) >= most_y});
       });
   if (strays > 0) {
-    throw NumericalError(fmt::format("in {} cells the wind crosses {} or more cells in a step, which is too far for the "
-                                     "ranks' halo of {}: widen the halo, or shorten the step",
-                                     strays, layout.halo - 2, layout.halo));
+    throw NumericalError(
+        fmt::format("in {} cells the wind crosses {} or more cells in a step, which is too far for the "
+                    "ranks' halo of {}: widen the halo, or shorten the step",
+                    strays, layout.halo - 2, layout.halo));
   }
 }
 

@@ -59,8 +59,8 @@ struct ThroughSides {
     const int nx = m.cells.nx, ny = m.cells.ny;
     const bool in_y = n < nx;
     const int i = in_y ? n : end * (nx - 1), j = in_y ? end * (ny - 1) : n - nx;
-    const Real flux =
-        in_y ? (1 - m.edges.y.open(end)) * m.dx_face(end * ny) * v(i, end * ny, k) : (1 - m.edges.x.open(end)) * m.dy * u(end * nx, j, k);
+    const Real flux = in_y ? (1 - m.edges.y.open(end)) * m.dx_face(end * ny) * v(i, end * ny, k)
+                           : (1 - m.edges.x.open(end)) * m.dy * u(end * nx, j, k);
     return {i, j, (1 - 2 * end) * dt * flux * m.dzeta(k) * m.stretch(i, j) * density(i, j, k)};
   }
 };

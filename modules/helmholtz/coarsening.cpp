@@ -100,8 +100,9 @@ class Groups {
     return cuts;
   }
 
-  /// For `cells` fine cells from `start`, which begins a group. With `regular`, fine cell n of them is interpolated from
-  /// (n - 1)/2, so that a row can be vectorised. That differs from the general rule only in the middle of a group of three.
+  /// For `cells` fine cells from `start`, which begins a group. With `regular`, fine cell n of them is interpolated
+  /// from (n - 1)/2, so that a row can be vectorised. That differs from the general rule only in the middle of a group
+  /// of three.
   [[nodiscard]] Merging on_device(int start, int cells, bool periodic, bool regular) const;
 
  private:
@@ -124,7 +125,8 @@ Merging Groups::on_device(int start, int cells, bool periodic, bool regular) con
     if (n < 0 || n >= cells) return 0.0;
     const int low = before + below(n);
     if (!periodic && (low < 0 || low + 1 == count())) return low < 0 ? 1.0 : 0.0;
-    return std::max((fine_centre_(start + n) - coarse_centre_(low)) / (coarse_centre_(low + 1) - coarse_centre_(low)), 0.0);
+    return std::max((fine_centre_(start + n) - coarse_centre_(low)) / (coarse_centre_(low + 1) - coarse_centre_(low)),
+                    0.0);
   };
   return {coarse,
           {"multigrid::first", coarse, [&](int n) { return first(before + std::max(n, 0)) - start; }},
@@ -186,7 +188,9 @@ std::vector<Coarsening> plan_coarsening(const Lines& finest) {
     }
     const auto coupled_in_y = [&](int j) { return level.coupling_y(j) >= level.coupling_x(j) / 2; };
     const auto columns_from = [&](int i, int end) { return pairs_in_x ? (end - i == 3 ? 3 : 2) : 1; };
-    const auto rows_from = [&](int j, int end) { return j + 1 < end && coupled_in_y(j) && coupled_in_y(j + 1) ? 2 : 1; };
+    const auto rows_from = [&](int j, int end) {
+      return j + 1 < end && coupled_in_y(j) && coupled_in_y(j + 1) ? 2 : 1;
+    };
     const Groups columns(group_starts(shares.x, columns_from), level.width_x),
         rows(group_starts(shares.y, rows_from), level.width_y);
     if (!pairs_in_x && rows.count() == ny) return maps;

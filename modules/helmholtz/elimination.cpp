@@ -98,16 +98,14 @@ void set_end_faces(const Metrics<Real>& m, const Given<Real>& r, const Variables
   if (const std::pair<int, int> ends = closed_ends(m.edges.x); ends.second > 0) {
     const int first = ends.first;
     for_each_cell(
-        "helmholtz::closed_u", {ends.second, n.ny, n.nz}, KOKKOS_LAMBDA(int end, int j, int k) {
-          x.u((first + end) * n.nx, j, k) = r.u((first + end) * n.nx, j, k);
-        });
+        "helmholtz::closed_u", {ends.second, n.ny, n.nz},
+        KOKKOS_LAMBDA(int end, int j, int k) { x.u((first + end) * n.nx, j, k) = r.u((first + end) * n.nx, j, k); });
   }
   if (const std::pair<int, int> ends = closed_ends(m.edges.y); ends.second > 0) {
     const int first = ends.first;
     for_each_cell(
-        "helmholtz::closed_v", {n.nx, ends.second, n.nz}, KOKKOS_LAMBDA(int i, int end, int k) {
-          x.v(i, (first + end) * n.ny, k) = r.v(i, (first + end) * n.ny, k);
-        });
+        "helmholtz::closed_v", {n.nx, ends.second, n.nz},
+        KOKKOS_LAMBDA(int i, int end, int k) { x.v(i, (first + end) * n.ny, k) = r.v(i, (first + end) * n.ny, k); });
   }
   exchange_halos<Real>({x.u, x.v}, m.edges);
 }

@@ -65,8 +65,7 @@ struct Helmholtz<Real>::Workspace {
 };
 
 template <class Real>
-Helmholtz<Real>::Helmholtz(const Setup& setup, Options options)
-{
+Helmholtz<Real>::Helmholtz(const Setup& setup, Options options) {
   if (setup.grid.is_part() && (options.method == Method::gcr_ilu || options.variant != Variant::tuned))
     throw InputError("helmholtz: several ranks can solve only with multigrid or gcr-line, in the variant tuned");
   workspace_ = std::make_unique<Workspace>(setup, checked(options));

@@ -27,7 +27,8 @@ void check_values(const Setup& setup) {
     constexpr const char* rules[] = {"the terrain must be finite and below the lid",
                                      "the reference potential temperature must be finite and positive",
                                      "the reference Exner pressure must be finite and positive"};
-    throw InputError(fmt::format("helmholtz: {}, but is not at cell ({}, {}, {})", rules[fault->cause], setup.grid.block().i + fault->i, setup.grid.block().j + fault->j, fault->k));
+    throw InputError(fmt::format("helmholtz: {}, but is not at cell ({}, {}, {})", rules[fault->cause],
+                                 setup.grid.block().i + fault->i, setup.grid.block().j + fault->j, fault->k));
   }
 }
 

@@ -111,8 +111,12 @@ struct Metrics {
   explicit Metrics(const Setup& setup);
 
   // Masks, which are 1 or 0.
-  [[nodiscard]] GRAPES_INLINE Real open_u(int i) const { return between(i, -edges.x.open(0), cells.nx + edges.x.open(1)); }
-  [[nodiscard]] GRAPES_INLINE Real open_v(int j) const { return between(j, -edges.y.open(0), cells.ny + edges.y.open(1)); }
+  [[nodiscard]] GRAPES_INLINE Real open_u(int i) const {
+    return between(i, -edges.x.open(0), cells.nx + edges.x.open(1));
+  }
+  [[nodiscard]] GRAPES_INLINE Real open_v(int j) const {
+    return between(j, -edges.y.open(0), cells.ny + edges.y.open(1));
+  }
   [[nodiscard]] GRAPES_INLINE Real inside(int k) const { return between(k, 0, cells.nz); }
   static GRAPES_INLINE Real between(int n, int low, int high) {
     return static_cast<Real>(int{n > low} & int{n < high});

@@ -113,7 +113,8 @@ class Multigrid {
   }
 
   void first_sweep(const Level& level) const {
-    cycle_.sweep({"multigrid::coarse_first_sweep", Lines::bytes + 8}, FirstSweep{level.lines, level.rhs, level.smoothed});
+    cycle_.sweep({"multigrid::coarse_first_sweep", Lines::bytes + 8},
+                 FirstSweep{level.lines, level.rhs, level.smoothed});
   }
 
   /// Finishes the next level, corrects level n from it, and smooths again.

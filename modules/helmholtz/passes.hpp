@@ -131,7 +131,7 @@ class FusedPasses {
   /// `product(strip, load, store)` works as Operator::apply does, and reads `product.bytes` for each cell.
   template <class Product>
   void project(const Product& product, Zone zone, const Field<Real>& r, Real scale, const Field<Real>& y,
-                                     const Weighted<Real, Real, Kept>& kept) const {
+               const Weighted<Real, Real, Kept>& kept) const {
     for_each_strip<stencil_blocks<Real> + (Kept < 4 && sizeof(Real) == 8 ? 1 : 0)>(
         {"gcr::project", Product::bytes + sizeof(Real) * (2 + kept.count)}, cells_,
         Project<Real, Kept, Product>{product, r, scale, y, kept.fields, sums_}, zone);

@@ -33,7 +33,7 @@ struct StagedPasses {
   /// `product(i, j, k)` gives Az.
   template <class Product>
   void project(const Product& product, Zone /*all*/, const Field<Real>& r, Real scale, const Field<Real>& y,
-                                     const Weighted<Real, Real, Kept>& kept) {
+               const Weighted<Real, Real, Kept>& kept) {
     for_each_point(
         {"gcr::product", Product::bytes + sizeof(Real)}, cells,
         KOKKOS_LAMBDA(int i, int j, int k) { y(i, j, k) = product(i, j, k); });

@@ -62,7 +62,8 @@ void check_values(const StoredOperator<Real>& a) {
         const auto outside = [](int n, int size, bool wraps) { return !wraps && (n < 0 || n >= size); };
         for_each_neighbour([&](int s, Offset to) {
           const bool leaves = outside(i + to.di, a.cells.nx, a.edges.x.wraps != 0) ||
-                              outside(j + to.dj, a.cells.ny, a.edges.y.wraps != 0) || outside(k + to.dk, a.cells.nz, false);
+                              outside(j + to.dj, a.cells.ny, a.edges.y.wraps != 0) ||
+                              outside(k + to.dk, a.cells.nz, false);
           if (leaves && a.points[s](i, j, k) != 0) faults.raise({i, j, k, s});
         });
       });

@@ -250,7 +250,8 @@ TEST(Readers, FuzzedTextIsReadOrRefused) {
         miniapp::tidy_config(io::Text(path), [](const std::string& name) { return name == "undef"; });
         if (const io::Kind kind = io::recognise(path); kind == io::Kind::grads) {
           const io::Catalogue file = io::open_grads(path, 0);
-          ASSERT_TRUE(std::isfinite(largest_magnitude(io::gather(file, {io::place(file, {}, {3, 3, 4}).window}).theta)));
+          ASSERT_TRUE(
+              std::isfinite(largest_magnitude(io::gather(file, {io::place(file, {}, {3, 3, 4}).window}).theta)));
         } else {
           const io::Sounding sounding =
               kind == io::Kind::wyoming ? io::read_wyoming(path, 0) : io::read_input_sounding(path, 0);

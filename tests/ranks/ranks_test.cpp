@@ -44,7 +44,8 @@ testing::AssertionResult agree(const std::string& path, const std::string& expec
 }
 
 testing::AssertionResult says_once(const Outcome& outcome, int status, const std::string& part) {
-  if (outcome.text.find(part) != outcome.text.rfind(part) || outcome.text.find("grapes: ") != outcome.text.rfind("grapes: "))
+  if (outcome.text.find(part) != outcome.text.rfind(part) ||
+      outcome.text.find("grapes: ") != outcome.text.rfind("grapes: "))
     return testing::AssertionFailure() << "more than one message in:\n" << outcome.text;
   return ends_with(outcome, status, part);
 }
@@ -79,7 +80,8 @@ TEST(Ranks, MakeTheSameForecast) {
   const auto expect_same = [&](const std::string& start, double tolerance, const std::vector<Way>& others) {
     const std::string expected = run_to(folder / "one.nc", {1}, start + " --steps 4");
     for (const Way& way : others)
-      EXPECT_TRUE(agree(run_to(folder / "many.nc", way, start + " --steps 4"), expected, tolerance)) << start << way.options;
+      EXPECT_TRUE(agree(run_to(folder / "many.nc", way, start + " --steps 4"), expected, tolerance))
+          << start << way.options;
   };
   expect_same("--grid 47x37x20", 1e-3, ways());
   expect_same("--grid 47x37x20 --precision single", 1e-3, ways());
@@ -87,7 +89,8 @@ TEST(Ranks, MakeTheSameForecast) {
   expect_same("--grid 31x29x10 --tolerance 1e-12", 1e-8, {{4, "--split 2x2"}, {3, "--split 3x1 --solver gcr-line"}});
   expect_same("--case supercell --grid 19x14x12 --tolerance 1e-12", 1e-8, ways());
   // Parts that are narrower than their halos.
-  expect_same("--case supercell --grid 7x5x12 --tolerance 1e-12 --dt 40", 1e-8, {{4, "--split 4x1"}, {3, "--split 1x3"}});
+  expect_same("--case supercell --grid 7x5x12 --tolerance 1e-12 --dt 40", 1e-8,
+              {{4, "--split 4x1"}, {3, "--split 1x3"}});
   expect_same("--case density-current --grid 41x1x16 --tolerance 1e-12", 1e-8, {{3}});
 }
 
@@ -102,14 +105,16 @@ TEST(Ranks, GoOnFromEachOthersRestarts) {
   EXPECT_EQ(io::Hdf5Reader(series).shape("time")[0], 5);
 
   const std::string regridded = "--steps 0 --grid 40x13x7 --input " + series;
-  EXPECT_TRUE(dump(run_to(folder / "many.nc", {4, "--split 2x2"}, regridded)) == dump(run_to(folder / "one.nc", {1}, regridded)));
+  EXPECT_TRUE(dump(run_to(folder / "many.nc", {4, "--split 2x2"}, regridded)) ==
+              dump(run_to(folder / "one.nc", {1}, regridded)));
 }
 
 TEST(Ranks, SolveInAsManyIterations) {
   const Scratch folder;
   for (const char* problem : {"--grid 61x45x20", "--case globe --grid 90x45x12", "--case flat-100m --grid 53x38x10"}) {
     const auto solve = [&](const Way& way) {
-      const Outcome outcome = on_ranks(way.ranks, fmt::format("bench --module helmholtz --repeat 1 {} {} --json {}", problem, way.options, folder / "solve.json"));
+      const Outcome outcome = on_ranks(way.ranks, fmt::format("bench --module helmholtz --repeat 1 {} {} --json {}",
+                                                              problem, way.options, folder / "solve.json"));
       EXPECT_EQ(outcome.status, 0) << outcome.text;  // bench has checked the five equations
       return perf::read_results(folder / "solve.json").results.at(0);
     };
@@ -127,7 +132,8 @@ TEST(Ranks, SolveInAsManyIterations) {
 TEST(Ranks, ShowTheirScaling) {
   const Scratch folder;
   const auto bench = [&](int ranks, const char* grid, const char* name) {
-    return on_ranks(ranks, fmt::format("bench --module step --repeat 1 --dt 100 --grid {} --json {}", grid, folder / name));
+    return on_ranks(ranks,
+                    fmt::format("bench --module step --repeat 1 --dt 100 --grid {} --json {}", grid, folder / name));
   };
   EXPECT_EQ(bench(1, "16x12x8,16x24x8", "1.json").status, 0);
   EXPECT_TRUE(ends_with(bench(2, "16x12x8 --weak", "2.json"), 0, "communication  imbalance"));
@@ -149,7 +155,8 @@ TEST(Ranks, EndTogetherWithOneMessage) {
 
   // Only the last rank does: in reading, and then in a step.
   const std::string start = run_to(folder / "start.nc", {1}, "--grid 20x20x8 --steps 0");
-  const std::string again = "run --split 2x2 --steps 9 --output-every 1 --restart " + start + " --output " + folder / "out.nc";
+  const std::string again =
+      "run --split 2x2 --steps 9 --output-every 1 --restart " + start + " --output " + folder / "out.nc";
   edit_variable(start, "restart/pi", [](std::vector<double>& pi) { pi[18 * 20 + 17] = NAN; });
   EXPECT_TRUE(says_once(on_ranks(4, again), 2, "restart/pi is nan at (i, j, k) = (17, 18, 0)"));
   EXPECT_EQ(folder.files(), 1);
@@ -162,8 +169,11 @@ TEST(Ranks, StopTogetherWhenOneIsSignalled) {
   const Scratch folder;
   const std::string out = folder / "out.nc";
   const Outcome outcome = on_ranks(
-      3, fmt::format("run --grid 20x20x8 --steps 1000000 --output {0} & until ls {0}.*.partial && sleep 0.5 && ls {0}.*.partial; "
-                     "do sleep 0.1; done; pkill -TERM -n -f 'grapes run.*{0}'; wait $!", out));
+      3,
+      fmt::format(
+          "run --grid 20x20x8 --steps 1000000 --output {0} & until ls {0}.*.partial && sleep 0.5 && ls {0}.*.partial; "
+          "do sleep 0.1; done; pkill -TERM -n -f 'grapes run.*{0}'; wait $!",
+          out));
   EXPECT_TRUE(says_once(outcome, 143, "stopped by a signal"));
   EXPECT_EQ(grapes("run --steps 1 --restart " + out).status, 0);
 }
@@ -172,9 +182,14 @@ using RanksExternal = External;
 
 TEST_F(RanksExternal, ReadTheirOwnPartsOfUsersFiles) {
   const Scratch folder;
-  for (const std::string& input : {data("real/GFS") + " --region -20,30,35,60 --grid 21x13x8"}) {
+  for (const std::string& input : {data("real/gfs_global_2p5deg.grib2") + " --region -20,30,35,60 --grid 21x13x8",
+                                   data("real/wrfout_katrina_10km.nc") + " --grid 57x21x6",
+                                   data("real/era5_mexico_pressure_levels.nc") + " --grid 11x9x8",
+                                   data("real/grapes_meso_postvar.ctl") + " --grid 12x9x8"}) {
     const std::string start = "--steps 0 --input " + input;
-    EXPECT_TRUE(dump(run_to(folder / "many.nc", {4, "--split 2x2"}, start)) == dump(run_to(folder / "one.nc", {1}, start))) << input;
+    EXPECT_TRUE(dump(run_to(folder / "many.nc", {4, "--split 2x2"}, start)) ==
+                dump(run_to(folder / "one.nc", {1}, start)))
+        << input;
   }
 }
 
