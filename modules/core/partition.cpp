@@ -37,7 +37,7 @@ std::vector<Overlap> overlaps(const Cuts& cuts, int first, int count) {
     for (int part = 0; part < cuts.parts(); ++part) {
       const int origin = cuts.at[part] + lap * n;
       const int from = std::max(first, origin - int{!wraps && part == 0});
-      const int to = std::min(first + count, cuts.at[part + 1] + lap * n + int{!wraps && part + 1 == cuts.parts()});
+      const int to = std::min(first + count, cuts.at[part + 1] + lap * n + 2 * int{!wraps && part + 1 == cuts.parts()});
       if (from < to) found.push_back({part, from - origin, from - first, to - from});
     }
   }

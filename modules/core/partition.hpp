@@ -51,8 +51,8 @@ struct Partition {
   [[nodiscard]] Block own() const;
 
   /// What `rank` sends and receives so that each rank r gets the columns `wanted(r)`. Those may reach round a periodic
-  /// direction that is split. In any other, the end parts also own one column beyond each end. Between two ranks, the
-  /// sends are in the order of the receives.
+  /// direction that is split. In any other, the end parts also own a field's halo: one column before the first, and two
+  /// after the last. Between two ranks, the sends are in the order of the receives.
   [[nodiscard]] Route route(int rank, const std::function<Block(int)>& wanted) const;
 
   friend auto operator<=>(const Partition&, const Partition&) = default;
