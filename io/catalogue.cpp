@@ -108,7 +108,7 @@ Array Catalogue::read(Quantity quantity, const Window& window) const {
     }
     done += count;
   }
-  for (double& value : values.values) value = to_si(value) + variable.offset;
+  for_each_value(values.values, [&](double& value) { value = to_si(value) + variable.offset; });
   return values;
 }
 
@@ -116,7 +116,7 @@ void Catalogue::check(Quantity quantity, const Array& values, const Window& wind
                       const std::function<bool(int, int, int)>& needed) const {
   const Variable& variable = variables.at(quantity);
   const Range& range = facts_of(quantity).range;
-  for (int k = 0; k < values.extent.nz; ++k) {
+  for_each_host_row(values.extent.nz, [&](int k) {
     for (int j = 0; j < window.ny; ++j) {
       for (int i = 0; i < window.nx; ++i) {
         const double value = values(i, j, k);
@@ -129,7 +129,7 @@ void Catalogue::check(Quantity quantity, const Array& values, const Window& wind
                          value == missing ? "a fill value" : fmt::format("{:g}", value), place, range.rule()));
       }
     }
-  }
+  });
 }
 
 Array Catalogue::checked(Quantity quantity, const Window& window) const {

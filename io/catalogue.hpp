@@ -50,6 +50,9 @@ enum class Quantity {
   map_factor,
 };
 
+inline constexpr Quantity condensates[] = {Quantity::cloud_water, Quantity::cloud_ice, Quantity::rain, Quantity::snow,
+                                           Quantity::graupel};
+
 /// The quantity that data centres call `name`, on levels or on the ground. It may be a CF standard name.
 std::optional<Quantity> quantity_named(std::string_view name, bool on_levels);
 

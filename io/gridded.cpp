@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <atomic>
 #include <numeric>
 #include <utility>
 
@@ -83,9 +84,9 @@ class Gatherer {
 
   template <class Visit>
   void for_each_column(const Visit& visit) const {
-    for (int j = 0; j < window_.ny; ++j) {
+    for_each_host_row(window_.ny, [&](int j) {
       for (int i = 0; i < window_.nx; ++i) visit(i, j);
-    }
+    });
   }
 
   /// The lowest common level that is above the ground.
@@ -288,7 +289,6 @@ class Gatherer {
       const double value = vapour_of(kind, humidity.values(i, j, known), i, j, known);
       return k > known ? vapour_aloft(value, data_.height(i, j, k) - data_.height(i, j, known)) : value;
     });
-    constexpr Quantity condensates[] = {Q::cloud_water, Q::cloud_ice, Q::rain, Q::snow, Q::graupel};
     for (int c = cloud_water; c < water_classes; ++c) {
       const bool from_liquid = frozen_below_ > 0 && (c == cloud_ice || c == snow) && file_.has(condensates[c - 2]);
       data_.water[c] = from_liquid && !file_.has(condensates[c - 1])
@@ -296,11 +296,13 @@ class Gatherer {
                            : optional_volume(condensates[c - 1], water_names[c]);
     }
 
-    std::int64_t clipped = 0;
+    std::atomic<std::int64_t> clipped = 0;
     for (Array& water : data_.water) {
-      for (double& q : water.values) {
-        if (q < 0) q = 0, ++clipped;
-      }
+      for_each_host_run(water.values.size(), [&](std::size_t first, std::size_t last) {
+        const std::span run(&water.values[first], last - first);
+        clipped += std::count_if(run.begin(), run.end(), [](double q) { return q < 0; });
+        for (double& q : run) q = q < 0 ? 0 : q;
+      });
     }
     if (const double all = world::sum(static_cast<double>(clipped)); all > 0)  // the ranks' windows overlap
       data_.notes.push_back(
@@ -308,11 +310,13 @@ class Gatherer {
     if (frozen_below_ == 0) return;
     data_.notes.push_back(
         fmt::format("condensate below {:g} C taken as frozen", frozen_below_ - constants::freezing_point));
-    for (std::size_t cell = 0; cell < data_.theta.values.size(); ++cell) {
-      if (data_.theta.values[cell] * exner_of(data_.pressure.values[cell]) >= frozen_below_) continue;
-      data_.water[cloud_ice].values[cell] += std::exchange(data_.water[cloud_water].values[cell], 0);
-      data_.water[snow].values[cell] += std::exchange(data_.water[rain].values[cell], 0);
-    }
+    for_each_column([&](int i, int j) {
+      for (int k = 0; k < cells_.nz; ++k) {
+        if (temperature(i, j, k) >= frozen_below_) continue;
+        data_.water[cloud_ice](i, j, k) += std::exchange(data_.water[cloud_water](i, j, k), 0);
+        data_.water[snow](i, j, k) += std::exchange(data_.water[rain](i, j, k), 0);
+      }
+    });
   }
 
   void read_winds() {

@@ -5,6 +5,8 @@
 
 #include <utility>
 
+#include "core/array.hpp"
+
 namespace grapes::io {
 
 class Handle {
@@ -33,5 +35,9 @@ inline void start_hdf5() {
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
+
+/// HDF5 converts on one thread, so the reader and the writer do that themselves for these.
+using Floats = std::vector<float, UnsetAllocator<float>>;
+inline bool holds_floats(hid_t dataset) { return H5Tequal(Handle(H5Dget_type(dataset)), H5T_NATIVE_FLOAT) > 0; }
 
 }  // namespace grapes::io

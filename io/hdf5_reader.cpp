@@ -75,14 +75,25 @@ Array Hdf5Reader::read_part(const std::string& name, const Shape& expected, std:
   for (const hsize_t size : sizes) count *= static_cast<double>(size);
   if (count > std::numeric_limits<int>::max()) fail(fmt::format("{} has more than 2^31 values", name));
   const auto from_end = [&](std::size_t n) { return n < expected.size() ? static_cast<int>(sizes.rbegin()[n]) : 1; };
-  Array array({from_end(0), from_end(1), static_cast<int>(count) / from_end(0) / from_end(1)});
+  Array array = Array::unset({from_end(0), from_end(1), static_cast<int>(count) / from_end(0) / from_end(1)});
 
   const Handle dataset(H5Dopen2(file_, name.c_str(), H5P_DEFAULT));
   const Handle chosen(H5Dget_space(dataset));
   H5Sselect_hyperslab(chosen, H5S_SELECT_SET, start.data(), nullptr, sizes.data(), nullptr);
   const Handle memory(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
-  if (H5Dread(dataset, H5T_NATIVE_DOUBLE, memory, chosen, H5P_DEFAULT, array.values.data()) < 0) {
-    fail(fmt::format("{} is damaged, or does not hold numbers", name));
+  const auto read = [&](hid_t type, auto& values) {
+    for_each_value(values, [](auto& value) { value = 0; });  // HDF5 may leave alone what the file has no chunk for
+    if (H5Dread(dataset, type, memory, chosen, H5P_DEFAULT, values.data()) < 0)
+      fail(fmt::format("{} is damaged, or does not hold numbers", name));
+  };
+  if (holds_floats(dataset)) {
+    Floats stored(array.values.size());
+    read(H5T_NATIVE_FLOAT, stored);
+    for_each_host_run(stored.size(), [&](std::size_t first, std::size_t last) {
+      std::copy(stored.data() + first, stored.data() + last, &array.values[first]);
+    });
+  } else {
+    read(H5T_NATIVE_DOUBLE, array.values);
   }
   return array;
 }

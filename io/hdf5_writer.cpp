@@ -14,7 +14,8 @@ namespace {
 /// netCDF lists things in the order of their creation, and edits only files that record it.
 Handle ordered(hid_t property_class) {
   Handle list(H5Pcreate(property_class));
-  H5Pset_link_creation_order(list, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED);
+  if (property_class != H5P_DATASET_CREATE)
+    H5Pset_link_creation_order(list, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED);
   H5Pset_attr_creation_order(list, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED);
   return list;
 }
@@ -59,7 +60,7 @@ void Hdf5Writer::number(const std::string& object, const std::string& name, doub
 Handle Hdf5Writer::create(const std::string& name, std::vector<hsize_t> sizes, bool unlimited, Precision stored) {
   const int rank = static_cast<int>(sizes.size());
   std::vector<hsize_t> limits = sizes;
-  const Handle properties(H5Pcreate(H5P_DATASET_CREATE));
+  const Handle properties = ordered(H5P_DATASET_CREATE);
   if (unlimited) {
     std::vector<hsize_t> chunk = sizes;  // a record, or one level of a large one
     sizes[0] = 0, limits[0] = H5S_UNLIMITED, chunk[0] = 1;
@@ -74,7 +75,7 @@ Handle Hdf5Writer::create(const std::string& name, std::vector<hsize_t> sizes, b
   return dataset;
 }
 
-void Hdf5Writer::fill(const std::string& name, hid_t dataset, hsize_t records, const std::vector<double>& values,
+void Hdf5Writer::fill(const std::string& name, hid_t dataset, hsize_t records, std::span<const double> values,
                       int first_level) {
   hsize_t start[H5S_MAX_RANK] = {}, sizes[H5S_MAX_RANK];
   const int rank = H5Sget_simple_extent_dims(Handle(H5Dget_space(dataset)), sizes, nullptr);
@@ -89,8 +90,15 @@ void Hdf5Writer::fill(const std::string& name, hid_t dataset, hsize_t records, c
   H5Sselect_hyperslab(part, H5S_SELECT_SET, start, nullptr, sizes, nullptr);
   if (H5Sget_simple_extent_npoints(memory) != std::ssize(values))
     throw std::logic_error(name + " does not fit its dimensions");
-  require(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, memory, part, H5P_DEFAULT, values.data()) >= 0 && H5Dflush(dataset) >= 0,
-          name);
+  const auto write = [&](hid_t type, const void* data) {
+    require(H5Dwrite(dataset, type, memory, part, H5P_DEFAULT, data) >= 0 && H5Dflush(dataset) >= 0, name);
+  };
+  if (!holds_floats(dataset)) return write(H5T_NATIVE_DOUBLE, values.data());
+  rounded_.resize(std::max(rounded_.size(), values.size()));
+  for_each_host_run(values.size(), [&](std::size_t first, std::size_t last) {
+    std::copy(values.data() + first, values.data() + last, &rounded_[first]);
+  });
+  write(H5T_NATIVE_FLOAT, rounded_.data());
 }
 
 void Hdf5Writer::dimension(const std::string& name, const std::vector<double>& values, const Attributes& attributes) {
@@ -103,11 +111,11 @@ void Hdf5Writer::dimension(const std::string& name, const std::vector<double>& v
 
 void Hdf5Writer::extend(const std::string& dimension, double value) {
   Dimension& grown = dimensions_.at(dimension);
-  fill(dimension, grown.coordinate, ++grown.size, {value});
+  fill(dimension, grown.coordinate, ++grown.size, {&value, 1});
 }
 
 void Hdf5Writer::variable(const std::string& name, const std::vector<std::string>& dimensions,
-                          const std::vector<double>& values, Precision stored, const Attributes& attributes,
+                          std::span<const double> values, Precision stored, const Attributes& attributes,
                           int first_level) {
   const Dimension& first = dimensions_.at(dimensions.front());
   Handle data;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -27,7 +28,7 @@ class Hdf5Writer {
 
   /// Creates the variable, or writes it again. If its first dimension is unlimited, `values` are its last record.
   /// They may be only some of the levels, which are the first dimension of a record, from `first_level` on.
-  void variable(const std::string& name, const std::vector<std::string>& dimensions, const std::vector<double>& values,
+  void variable(const std::string& name, const std::vector<std::string>& dimensions, std::span<const double> values,
                 Precision stored, const Attributes& attributes, int first_level = 0);
 
   /// Makes the file readable as it stands.
@@ -39,13 +40,14 @@ class Hdf5Writer {
  private:
   Handle create(const std::string& name, std::vector<hsize_t> sizes, bool unlimited, Precision stored);
   /// `records` is the length that the unlimited dimension is to have, or 0.
-  void fill(const std::string& name, hid_t dataset, hsize_t records, const std::vector<double>& values,
+  void fill(const std::string& name, hid_t dataset, hsize_t records, std::span<const double> values,
             int first_level = 0);
   void attribute(const std::string& object, const std::string& name, hid_t type, const void* value);
   void require(bool succeeded, const std::string& what) const;
 
   std::string shown_;
   Handle file_;
+  Floats rounded_;
   struct Dimension {
     Handle coordinate;
     hsize_t size;

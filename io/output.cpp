@@ -119,11 +119,14 @@ Stored reflectivity() {
 /// What people read of the dynamics, at cell centres.
 struct Centred {
   Stored stored;
-  double (*value)(const Domain&, const Weather&, int, int, int);
+  std::function<Array(const Atmosphere&)> of;
 
-  [[nodiscard]] Array of(const Atmosphere& a) const {
-    return tabulate(a.domain.grid.extent, [&](int i, int j, int k) { return value(a.domain, a.weather, i, j, k); });
-  }
+  template <class Value>
+  Centred(Stored how, Value value)
+      : stored(std::move(how)), of([value](const Atmosphere& a) {
+          return tabulate(a.domain.grid.extent,
+                          [&](int i, int j, int k) { return value(a.domain, a.weather, i, j, k); });
+        }) {}
 };
 
 std::vector<Centred> centred_fields() {
@@ -147,7 +150,7 @@ Array heights_of(const Domain& d) {
   return tabulate(d.grid.extent, [&](int i, int j, int k) { return d.grid.centre_height(k, d.terrain(i, j)); });
 }
 
-void write(Hdf5Writer& file, const Stored& stored, const std::vector<double>& values, Precision precision,
+void write(Hdf5Writer& file, const Stored& stored, std::span<const double> values, Precision precision,
            int first_level = 0) {
   file.variable(stored.name, stored.dimensions, values, stored.always_double ? Precision::double_ : precision,
                 stored.attributes(), first_level);
@@ -169,7 +172,7 @@ Shape shape_of(const Stored& stored, Extent cells) {
 
 /// `time` is the record, for a variable that has them.
 std::vector<double> read_line(const Hdf5Reader& file, const Stored& stored, Extent cells, int time = 0) {
-  return file.checked(stored.name, file.read_record(stored.name, shape_of(stored, cells), time), stored.range).values;
+  return file.checked(stored.name, file.read_record(stored.name, shape_of(stored, cells), time), stored.range).list();
 }
 
 /// The points of `grid`, which may be a part.
@@ -402,7 +405,7 @@ Atmosphere read_output(const Hdf5Reader& file, Split split) {
 
   grid.dy = file.number("restart", "dy");
   grid.periodic = {file.number("restart", "periodic_x") != 0, file.number("restart", "periodic_y") != 0};
-  grid.zeta = file.read("restart/interface", {cells.nz + 1}).values;
+  grid.zeta = file.read("restart/interface", {cells.nz + 1}).list();
   for_each_line(grid, [&](const Stored& stored, std::vector<double>& line) { line = read_line(file, stored, cells); });
   try {
     grid.check();

@@ -87,6 +87,7 @@ Array stagger(const Array& own, const Grid& grid, int di, int dj, int dk) {
   const Block around = widen ? surroundings(grid, 1) : Block{0, 0, own.extent.nx, own.extent.ny};
   const Periodic wraps = grid.cut(around).periodic;
   const auto cell = [](int index, int size, bool periodic) {
+    if (index >= 0 && index < size) return index;
     return periodic ? (index + size) % size : std::clamp(index, 0, size - 1);
   };
   const auto at = [&](int i, int j, int k) {
@@ -100,25 +101,33 @@ Array stagger(const Array& own, const Grid& grid, int di, int dj, int dk) {
 /// Fills everything, with the winds and θ′ still at centres, and π′ in the lowest layer only.
 void sample_row(const Source& source, const Profile& reference, int j, Domain& domain, Weather& weather) {
   const Grid& grid = domain.grid;
-  std::vector<double> heights(grid.extent.nz);
-  std::vector<Air> air(grid.extent.nz);
+  constexpr int batch = 64;  // columns, so that each array is written in whole cache lines
+  std::vector heights(batch, std::vector<double>(grid.extent.nz));
+  std::vector columns(batch, std::vector<Air>(grid.extent.nz));
+  const bool ozone = source.has_ozone();
   const Block own = grid.block();
-  for (int i = 0; i < grid.extent.nx; ++i) {
-    const Ground ground = source.ground(own.i + i, own.j + j);
-    domain.terrain(i, j) = ground.height;
-    domain.skin_temperature(i, j) = ground.temperature;
-    domain.emissivity(i, j) = ground.emissivity;
-    for (int k = 0; k < grid.extent.nz; ++k) heights[k] = grid.centre_height(k, ground.height);
-    source.column(own.i + i, own.j + j, heights, air);
-    for (int k = 0; k < grid.extent.nz; ++k) {
-      const Level level = reference(heights[k]);
-      domain.theta_ref(i, j, k) = level.theta, domain.exner_ref(i, j, k) = level.exner;
-      weather.u(i, j, k) = air[k].u, weather.v(i, j, k) = air[k].v, weather.w(i, j, k) = air[k].w;
-      weather.theta(i, j, k) = air[k].theta - domain.theta_ref(i, j, k);
-      for (int n = 0; n < water_classes; ++n) weather.water[n](i, j, k) = air[k].water[n];
-      if (source.has_ozone()) domain.ozone(i, j, k) = air[k].ozone;
+  for (int first = 0; first < grid.extent.nx; first += batch) {
+    const int count = std::min(batch, grid.extent.nx - first);
+    for (int n = 0, i = first; n < count; ++n, ++i) {
+      const Ground ground = source.ground(own.i + i, own.j + j);
+      domain.terrain(i, j) = ground.height;
+      domain.skin_temperature(i, j) = ground.temperature;
+      domain.emissivity(i, j) = ground.emissivity;
+      weather.pi(i, j, 0) = ground.exner - reference(ground.height).exner;
+      for (int k = 0; k < grid.extent.nz; ++k) heights[n][k] = grid.centre_height(k, ground.height);
+      source.column(own.i + i, own.j + j, heights[n], columns[n]);
     }
-    weather.pi(i, j, 0) = ground.exner - reference(ground.height).exner;
+    for (int k = 0; k < grid.extent.nz; ++k) {
+      for (int n = 0, i = first; n < count; ++n, ++i) {
+        const Level level = reference(heights[n][k]);
+        const Air& air = columns[n][k];
+        domain.theta_ref(i, j, k) = level.theta, domain.exner_ref(i, j, k) = level.exner;
+        weather.u(i, j, k) = air.u, weather.v(i, j, k) = air.v, weather.w(i, j, k) = air.w;
+        weather.theta(i, j, k) = air.theta - level.theta;
+        for (int c = 0; c < water_classes; ++c) weather.water[c](i, j, k) = air.water[c];
+        if (ozone) domain.ozone(i, j, k) = air.ozone;
+      }
+    }
   }
 }
 

@@ -66,7 +66,8 @@ class CoupledModel final : public Model {
   using Variables = helmholtz::Variables<Real>;
 
  public:
-  CoupledModel(const io::Atmosphere& start, const helmholtz::Options& solver)
+  /// The modules take turns in `arena`. On a small grid the radiation needs the most of it, and else the microphysics.
+  CoupledModel(const io::Atmosphere& start, const helmholtz::Options& solver, const Arena<Real>& arena = {})
       : cells_(start.domain.grid.extent),
         own_(start.domain.grid.block()),
         surface_(Layout::surface(cells_)),
@@ -77,11 +78,12 @@ class CoupledModel final : public Model {
         solver_options_(solver),
         ozone_(upload_ozone<Real>(start.domain.ozone)),
         radiation_options_{.cap = true, .reference_ozone = !ozone_.present(), .variant = solver.variant},
-        dynamics_(setup_of(start), solver),
-        microphysics_(cells_, {.variant = solver.variant}),
-        radiation_(cells_, radiation_options_),
+        radiation_(cells_, radiation_options_, arena),
+        microphysics_(cells_, {.variant = solver.variant}, arena),
+        dynamics_(setup_of(start), solver, arena),
         state_(upload_state<Real>(start, dynamics_)),
         sky_(dynamics_.scratch()),
+        passing_(dynamics_.scratch().back()),
         compression_(physics_ ? state_.t_before : Field<Real>("model::no_compression", dynamics_.layout())),
         faults_("model::faults", cells_, 1, start.domain.grid.is_part()),
         skin_temperature_(make_field<Real>("model::skin_temperature", surface_, start.domain.skin_temperature)),
@@ -131,9 +133,25 @@ class CoupledModel final : public Model {
   }
   [[nodiscard]] WaterBudget water_budget() const override { return budget_; }
 
+  [[nodiscard]] Outlook outlook() const override {
+    const Variables& x = state_.x;
+    return {seconds_,
+            extremes(x.u, cells_.x_faces()),
+            extremes(x.v, cells_.y_faces()),
+            extremes(x.w, cells_.interfaces()),
+            extremes(x.theta, cells_.interfaces()),
+            download(state_.rainfall),
+            download(outgoing_),
+            download(downwelling_)};
+  }
+
+  [[nodiscard]] io::Weather weather() override {
+    find_reflectivity();
+    return download_outputs();
+  }
+
   [[nodiscard]] Snapshot snapshot() override {
-    const Field<Real>& reflectivity = sky_.up;  // any scratch will do
-    microphysics_.diagnose(state_.moist(), state_.physics_air(), {.dbz = reflectivity});
+    find_reflectivity();
     io::Weather unused;
     auto copy = copies_.begin();
     for_each_output(unused, [&](const Field<Real>& field, Extent, Array&) { (copy++)->take(field); });
@@ -208,7 +226,7 @@ class CoupledModel final : public Model {
     if (steps_ % radiation_interval() == 0) record.radiation = radiate();
     record.microphysics = timed([&] { microphysics_.step(state_.moist(), state_.physics_air(), dt_, fallen_); });
     accumulate_rain(state_, fallen_.total);
-    apply_heating(state_, static_cast<Real>(dt_), sky_.up, compression_);
+    apply_heating(state_, static_cast<Real>(dt_), passing_, compression_);
   }
 
   /// Returns whether the state is plausible.
@@ -217,11 +235,17 @@ class CoupledModel final : public Model {
     return faults_.totals(1)[0] == 0;
   }
 
-  [[nodiscard]] std::optional<std::string> find_fault() const {
-    io::Weather weather;
+  void find_reflectivity() const { microphysics_.diagnose(state_.moist(), state_.physics_air(), {.dbz = passing_}); }
+
+  [[nodiscard]] io::Weather download_outputs() const {
+    io::Weather weather{.steps = steps_, .seconds = seconds_};
     for_each_output(weather,
                     [](const Field<Real>& field, Extent points, Array& array) { array = download(field, points); });
-    const std::optional<std::string> fault = io::find_implausible(weather, own_);
+    return weather;
+  }
+
+  [[nodiscard]] std::optional<std::string> find_fault() const {
+    const std::optional<std::string> fault = io::find_implausible(download_outputs(), own_);
     return fault ? fault : io::find_outside("the density", download(state_.rho), plausible_density, own_);
   }
 
@@ -239,7 +263,7 @@ class CoupledModel final : public Model {
     visit(x.w, cells_.interfaces(), weather.w), visit(x.theta, cells_.interfaces(), weather.theta);
     visit(x.pi, cells_, weather.pi);
     for (int c = 0; c < io::water_classes; ++c) visit(state_.water[c], cells_, weather.water[c]);
-    visit(state_.heating, cells_, weather.heating), visit(sky_.up, cells_, weather.reflectivity);
+    visit(state_.heating, cells_, weather.heating), visit(passing_, cells_, weather.reflectivity);
     visit(state_.rainfall, cells_.surface(), weather.rainfall);
     visit(outgoing_, cells_.surface(), weather.outgoing_longwave);
     visit(downwelling_, cells_.surface(), weather.ground_longwave);
@@ -310,11 +334,13 @@ class CoupledModel final : public Model {
   helmholtz::Options solver_options_;
   ConstField<Real> ozone_;
   radiation::Options radiation_options_;
-  dynamics::Dynamics<Real> dynamics_;
-  microphysics::Wsm6<Real> microphysics_;
   radiation::Rrtm<Real> radiation_;
+  microphysics::Wsm6<Real> microphysics_;
+  dynamics::Dynamics<Real> dynamics_;
   State<Real> state_;
-  Sky<Real> sky_;  // in the scratch of the dynamics
+  // These two are in the scratch of the dynamics.
+  Sky<Real> sky_;
+  Field<Real> passing_;  // the warming, or the reflectivity
   Field<Real> compression_;
   Sums faults_;
   WaterBudget budget_;

@@ -28,6 +28,13 @@ struct WaterBudget {
   double fixed = 0;   ///< made by interpolation, and taken away again
 };
 
+/// What a summary tells of the state.
+struct Outlook {
+  double seconds = 0;
+  std::array<double, 2> u, v, w, theta;  ///< the least and the greatest
+  Array rainfall, outgoing_longwave, ground_longwave;
+};
+
 class Model {
  public:
   virtual ~Model() = default;
@@ -45,7 +52,10 @@ class Model {
   [[nodiscard]] virtual double true_residual() const = 0;
   [[nodiscard]] virtual WaterBudget water_budget() const = 0;
 
-  /// Copies the state to the host. Until the next snapshot, any thread may unpack it while the model steps on.
+  [[nodiscard]] virtual Outlook outlook() const = 0;
+  [[nodiscard]] virtual io::Weather weather() = 0;
+
+  /// The same in two halves. Until the next snapshot, any thread may unpack it while the model steps on.
   using Snapshot = std::function<io::Weather()>;
   [[nodiscard]] virtual Snapshot snapshot() = 0;
 

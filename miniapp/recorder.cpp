@@ -28,18 +28,17 @@ void Recorder::record(Model& model, bool last) {
   if (recorded_step_ == model.steps()) return;
   wait();
   recorded_step_ = model.steps();
-  const auto write = [this, snapshot = model.snapshot()] {
+  const auto write = [this](const Model::Snapshot& weather) {
     atmosphere_.weather = {};  // two need not fit side by side
-    atmosphere_.weather = snapshot();
+    atmosphere_.weather = weather();
     file_.append(atmosphere_);
   };
-  if (world::ranks() > 1) return write();  // only this thread may send
+  if (last || world::ranks() > 1) return write([&] { return model.weather(); });  // only this thread may send
   static const cpu_set_t cores = cores_of_the_run();
-  const auto write_aside = [write] {
+  writing_ = std::async(std::launch::async, [write, snapshot = model.snapshot()] {
     sched_setaffinity(0, sizeof cores, &cores);
-    write();
-  };
-  writing_ = last ? std::async(std::launch::deferred, write) : std::async(std::launch::async, write_aside);
+    write(snapshot);
+  });
 }
 
 void Recorder::wait() {

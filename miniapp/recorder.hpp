@@ -18,7 +18,7 @@ class Recorder {
   void copy_earlier_times(const io::Hdf5Reader& older) { file_.copy_earlier_times(older); }
 
   /// Adds the model's state, unless that is the last record already. It waits only for the record before, and throws
-  /// if that one failed. The `last` of a run is left to `finish`, which has every host thread.
+  /// if that one failed. The `last` of a run is written at once, with every host thread.
   void record(Model& model, bool last = false);
 
   /// Completes the file, if it has any record. Returns whether it has.

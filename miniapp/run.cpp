@@ -106,7 +106,8 @@ std::string unused_restart_name() {
 int run(const RunOptions& options) {
   require_outputs({options.output, options.json}, options.input);
   require_outputs({options.json}, options.restart);
-  Start start = prepare(options, 32, true);
+  Start start;
+  perf::Costs costs{.start_seconds = timed([&] { start = prepare(options, options.output.empty() ? 17 : 32, true); })};
   require_outputs({options.output, options.json}, start.binary);
   io::Atmosphere& atmosphere = start.atmosphere;
   const int steps = steps_to_take(options, start);
@@ -117,36 +118,44 @@ int run(const RunOptions& options) {
   if (!start.notes.empty()) fmt::print("note: {}\n", fmt::join(start.notes, "; "));
   std::fflush(stdout);
 
+  const double memory_before = perf::gpu_memory_in_use();
   std::unique_ptr<Model> model;
   const double setup_seconds = timed([&] { model = make_model(atmosphere, start.solver, start.precision); });
-  History history{.radiation_interval = model->radiation_interval(), .rain_before = total_rainfall(atmosphere)};
+  History history{.radiation_interval = model->radiation_interval(),
+                  .rain_before = total_rainfall(atmosphere.domain.grid, atmosphere.weather.rainfall)};
   atmosphere.weather = {};
   std::string output = options.output;
   std::optional<Recorder> recorder;
-  if (!output.empty()) begin_output(options, *model, recorder.emplace(atmosphere, output, provenance(start, options)));
+  costs.output_seconds = timed([&] {
+    if (!output.empty())
+      begin_output(options, *model, recorder.emplace(atmosphere, output, provenance(start, options)));
+  });
 
   const int stopped_by = advance(*model, steps, options.output_every, recorder, history);
   if (stopped_by != 0 && !recorder)
     recorder.emplace(atmosphere, output = unused_restart_name(), provenance(start, options));
-  const double output_seconds = timed([&] {
-    if (recorder) {
-      recorder->record(*model, true);
-      recorder->finish();
-    } else {
-      atmosphere.weather = model->snapshot()();
-    }
+  costs.memory_bytes = world::sum(perf::gpu_memory_in_use() - memory_before);
+  costs.output_seconds += timed([&] {
+    if (recorder) recorder->record(*model, true), recorder->finish();
   });
 
   if (!history.step.empty()) {
     history.residual = model->true_residual(), history.water = model->water_budget();
     history.join_ranks(atmosphere.domain.grid);
-    print_summary(history, start);
+    print_summary(history, start, model->outlook());
   }
-  if (recorder)
-    fmt::print("wrote {}, and waited {} for the last of it\n", perf::printable(output),
-               perf::format_seconds(output_seconds));
+  fmt::print("before the steps   {} for the initial state, {} to set up\n", perf::format_seconds(costs.start_seconds),
+             perf::format_seconds(setup_seconds));
+  if (costs.memory_bytes > 0) {
+    fmt::print("memory on the GPU  {}B, or {:.0f} bytes a cell\n", perf::format_rate(costs.memory_bytes),
+               costs.memory_bytes / static_cast<double>(atmosphere.domain.grid.whole().extent.cells()));
+  }
+  if (recorder) {
+    fmt::print("wrote {}, and waited {} for the first and the last of it\n", perf::printable(output),
+               perf::format_seconds(costs.output_seconds));
+  }
   if (!options.json.empty() && world::is_root())
-    io::write_text(options.json, perf::to_json(results_of(history, start, setup_seconds)));
+    io::write_text(options.json, perf::to_json(results_of(history, start, setup_seconds, costs)));
   if (stopped_by == 0) return 0;
   fmt::print("stopped by a signal; to go on: grapes run --restart {} --steps {}\n", perf::printable(output),
              steps - std::ssize(history.step));

@@ -14,6 +14,7 @@
 #include "io/readers/readers.hpp"
 #include "perf/platform.hpp"
 #include "perf/table.hpp"
+#include "radiation/options.hpp"
 
 namespace grapes::miniapp {
 namespace {
@@ -57,7 +58,7 @@ class Starter {
   /// The grid that was asked for, or else `own`, if there is room for it.
   [[nodiscard]] Extent fitting(Extent own) const {
     const Extent cells = options_.grid.value_or(own);
-    require_room_to_solve(cells, options_.split, start_.solver.method, start_.precision, {53, 24, 8 * host_fields_});
+    require_room_to_solve(cells, options_.split, start_.solver.method, start_.precision, {52, 0, 8 * host_fields_});
     return cells;
   }
 
@@ -190,7 +191,7 @@ void require_room(Extent whole, Split split, const Footprint& footprint, Precisi
   const double word = by_precision(precision, 4, 8), cell_count = 1.0 * cells.nx * cells.ny * cells.nz;
   const double points = (cells.nx + 24.0) * (cells.ny + 3.0) * (cells.nz + 2.0);  // with halos and padding
   // The scratch of the microphysics, and that of the radiation, which works in chunks.
-  const double gpu_scratch = word * (6 * cell_count + 220 * std::min(cell_count, 1.5e6));
+  const double gpu_scratch = word * (6 * cell_count + 220 * std::min<double>(cell_count, radiation::layers_per_chunk));
   perf::require_memory("a grid of " + perf::format_grid(whole), cell_count * footprint.host_bytes,
                        points * (footprint.fields * word + footprint.device_bytes), gpu_scratch);
 }

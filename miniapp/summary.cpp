@@ -11,21 +11,19 @@
 namespace grapes::miniapp {
 namespace {
 
-double sum(const std::vector<double>& values) { return std::reduce(values.begin(), values.end()); }
+double sum(std::span<const double> values) { return std::reduce(values.begin(), values.end()); }
 double mean(const std::vector<double>& values) {
   return values.empty() ? 0 : sum(values) / static_cast<double>(values.size());
 }
 
-/// Over all ranks.
-std::pair<double, double> extremes(const Array& field) {
-  const auto [least, most] = std::minmax_element(field.values.begin(), field.values.end());
-  std::array both{-*least, *most};
+std::array<double, 2> over_all_ranks(std::array<double, 2> extremes) {
+  std::array both{-extremes[0], extremes[1]};
   world::reduce(both, world::Join::max);
   return {-both[0], both[1]};
 }
 
-std::string span(const Array& field, const char* unit) {
-  const auto [least, most] = extremes(field);
+std::string span(std::array<double, 2> extremes, const char* unit) {
+  const auto [least, most] = over_all_ranks(extremes);
   return fmt::format("{:.4g} to {:.4g} {}", least, most, unit);
 }
 
@@ -45,10 +43,11 @@ void print_times(const History& history, double columns) {
 
 /// In millimetres over the domain. What is left over comes from the microphysics, and from any loss that the fixer let
 /// be.
-void print_water_budget(const History& history, const io::Atmosphere& end) {
-  const Grid& grid = end.domain.grid.whole();
+void print_water_budget(const History& history, const Grid& part, const Array& rainfall) {
+  const Grid& grid = part.whole();
   const WaterBudget& water = history.water;
-  const double area = grid.extent.nx * sum(grid.dx) * grid.dy, rain = total_rainfall(end) - history.rain_before;
+  const double area = grid.extent.nx * sum(grid.dx) * grid.dy,
+               rain = total_rainfall(part, rainfall) - history.rain_before;
   fmt::print(
       "water budget       {:.6g} mm at first {:+.4g} through the sides {:+.4g} as rain {:+.2g} left over = {:.6g} mm\n",
       water.start / area, water.inflow / area, -rain / area, (water.now - water.start - water.inflow + rain) / area,
@@ -79,43 +78,41 @@ void History::join_ranks(const Grid& grid) {
   }
 }
 
-double total_rainfall(const io::Atmosphere& atmosphere) {
-  const Grid& grid = atmosphere.domain.grid;
-  return world::sum(sum(tabulate(grid.extent.surface(), [&](int i, int j, int) {
-                          return atmosphere.weather.rainfall(i, j) * grid.dx[j] * grid.dy;
-                        }).values));
+double total_rainfall(const Grid& grid, const Array& rainfall) {
+  const auto kilograms = [&](int i, int j, int) { return rainfall(i, j) * grid.dx[j] * grid.dy; };
+  return world::sum(sum(tabulate(grid.extent.surface(), kilograms).values));
 }
 
-void print_summary(const History& history, const Start& start) {
-  const io::Atmosphere& end = start.atmosphere;
-  const io::Weather& weather = end.weather;
-  const auto columns = static_cast<double>(end.domain.grid.whole().extent.columns());
+void print_summary(const History& history, const Start& start, const Outlook& end) {
+  const Grid& grid = start.atmosphere.domain.grid;
+  const auto columns = static_cast<double>(grid.whole().extent.columns());
   print_times(history, columns);
   if (const perf::Communication& c = history.communication; c.ranks() > 1) {
     fmt::print(
         "ranks              {}x{}, with {:.1f} % of the time in communication and a load imbalance of {:.1f} %\n",
         c.split[0], c.split[1], 100 * c.seconds / mean(history.step), 100 * c.imbalance);
   }
-  fmt::print("forecast           {:g} s, at {:.4g} times real time\n", weather.seconds, end.dt / mean(history.step));
+  fmt::print("forecast           {:g} s, at {:.4g} times real time\n", end.seconds,
+             start.atmosphere.dt / mean(history.step));
   fmt::print("solver             {}, {:.1f} iterations a solve, last true residual {:.1e}\n",
              name_of(start.solver.method), mean(history.iterations), history.residual);
-  fmt::print("winds              u {}, v {}, w {}\n", span(weather.u, "m/s"), span(weather.v, "m/s"),
-             span(weather.w, "m/s"));
-  fmt::print("theta - reference  {}\n", span(weather.theta, "K"));
-  if (!end.treatment.physics) return;
+  fmt::print("winds              u {}, v {}, w {}\n", span(end.u, "m/s"), span(end.v, "m/s"), span(end.w, "m/s"));
+  fmt::print("theta - reference  {}\n", span(end.theta, "K"));
+  if (!start.atmosphere.treatment.physics) return;
 
-  print_water_budget(history, end);
+  print_water_budget(history, grid, end.rainfall);
   const auto describe = [&](const Array& map, const char* unit) {
-    const auto [least, most] = extremes(map);
+    const auto [low, high] = std::minmax_element(map.values.begin(), map.values.end());
+    const auto [least, most] = over_all_ranks({*low, *high});
     return fmt::format("mean {:.4g} {}, from {:.4g} to {:.4g}", world::sum(sum(map.values)) / columns, unit, least,
                        most);
   };
-  fmt::print("rain               {}\n", describe(weather.rainfall, "mm"));
-  fmt::print("outgoing longwave  {}\n", describe(weather.outgoing_longwave, "W/m2"));
-  fmt::print("longwave to ground {}\n", describe(weather.ground_longwave, "W/m2"));
+  fmt::print("rain               {}\n", describe(end.rainfall, "mm"));
+  fmt::print("outgoing longwave  {}\n", describe(end.outgoing_longwave, "W/m2"));
+  fmt::print("longwave to ground {}\n", describe(end.ground_longwave, "W/m2"));
 }
 
-perf::Results results_of(const History& history, const Start& start, double setup_seconds) {
+perf::Results results_of(const History& history, const Start& start, double setup_seconds, const perf::Costs& costs) {
   // Every step bears its share of the radiation. The median of the steps as they ran would have none.
   std::vector<double> steps = history.step_without_radiation;
   for (double& step : steps) step += mean(history.radiation) / history.radiation_interval;
@@ -141,7 +138,8 @@ perf::Results results_of(const History& history, const Start& start, double setu
       result.residual = history.residual;
     }
     result.communication.split = history.communication.split;
-    if (name == "step") result.setup_seconds = setup_seconds, result.communication = history.communication;
+    if (name == "step")
+      result.setup_seconds = setup_seconds, result.costs = costs, result.communication = history.communication;
     results.results.push_back(result);
   }
   return results;

@@ -26,11 +26,10 @@ struct History {
 };
 
 /// Kilograms on the whole domain.
-double total_rainfall(const io::Atmosphere& atmosphere);
+double total_rainfall(const Grid& grid, const Array& rainfall);
 
-/// `start.atmosphere` holds the last weather by now.
-void print_summary(const History& history, const Start& start);
+void print_summary(const History& history, const Start& start, const Outlook& end);
 
-perf::Results results_of(const History& history, const Start& start, double setup_seconds);
+perf::Results results_of(const History& history, const Start& start, double setup_seconds, const perf::Costs& costs);
 
 }  // namespace grapes::miniapp

@@ -87,6 +87,14 @@ Build this_build() {
 
 Machine this_machine() { return {device_name(), on_gpu ? 1 : Host().concurrency(), world::ranks()}; }
 
+double gpu_memory_in_use() {
+  std::size_t free = 0, total = 0;
+#ifdef KOKKOS_ENABLE_CUDA
+  cudaMemGetInfo(&free, &total);
+#endif
+  return static_cast<double>(total - free);
+}
+
 void require_memory(const std::string& what, double host_bytes, double device_bytes, double gpu_bytes) {
   const double needed = (host_bytes + (on_gpu ? 0 : device_bytes)) * world::ranks_on_node(),
                available = free_host_bytes();

@@ -44,6 +44,7 @@ Result read_result(const Json& json, int threads) {
     if (std::min(x, y) < 1 || 1.0 * x * y > 1e9)
       throw InputError(fmt::format("the split of {} is impossible", result.module));
   }
+  result.costs = {json.value("start_seconds", 0.0), json.value("output_seconds", 0.0), json.value("memory_bytes", 0.0)};
   for (const Json& k : json.value("kernels", Json::array()))
     result.profile.kernels.push_back({k.at("name"), k.at("launches"), k.at("seconds"), k.at("bytes")});
   if (result.seconds.median <= 0) throw InputError(fmt::format("the median time of {} is not positive", result.module));
@@ -97,6 +98,10 @@ std::string to_json(const Results& results) {
          {"interface", r.interface},
          {"pinned_transfer_seconds", r.pinned_transfer_seconds},
          {"kernels", kernels}});
+    if (const Costs& c = r.costs; c.start_seconds > 0) {
+      json["results"].back().update(
+          {{"start_seconds", c.start_seconds}, {"output_seconds", c.output_seconds}, {"memory_bytes", c.memory_bytes}});
+    }
     if (const Communication& c = r.communication; c.ranks() > 1) {
       json["results"].back()["communication"] = {
           {"split", c.split},       {"seconds", c.seconds}, {"imbalance", c.imbalance},  {"exchanges", c.exchanges},

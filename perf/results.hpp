@@ -57,6 +57,13 @@ struct Communication {
   [[nodiscard]] int ranks() const { return split[0] * split[1]; }
 };
 
+/// What a whole run takes besides its steps and their set-up.
+struct Costs {
+  double start_seconds = 0;   ///< to build the initial state, from a case or a file
+  double output_seconds = 0;  ///< before the first step and after the last
+  double memory_bytes = 0;    ///< of the model on the GPUs
+};
+
 struct Result {
   std::string module, variant = "tuned", precision;
   Extent grid;
@@ -74,6 +81,7 @@ struct Result {
   std::string interface;  ///< the language and the arrays of the caller; empty for C++ on the modules' own fields
   double pinned_transfer_seconds = 0;  ///< of such a caller's host arrays alone, if they were pinned
   Communication communication;
+  Costs costs;
 
   /// The `direct` variant's time includes its transfers.
   [[nodiscard]] double seconds_without_transfers() const {

@@ -49,7 +49,7 @@ double coefficient_error(const HelmholtzTrial& trial, const Array& expected, Ext
 HelmholtzProblem read_helmholtz(const io::Hdf5Reader& file, const std::string& group) {
   const io::Shape shape = file.shape(group + "/theta_ref", 3);
   const Extent cells{static_cast<int>(shape[2]), static_cast<int>(shape[1]), static_cast<int>(shape[0])};
-  const auto line = [&](const char* name, int size) { return file.read(group + name, {size}).values; };
+  const auto line = [&](const char* name, int size) { return file.read(group + name, {size}).list(); };
   HelmholtzProblem problem{
       .grid = {.extent = cells,
                .periodic = {file.number(group, "periodic_x") != 0, file.number(group, "periodic_y") != 0},

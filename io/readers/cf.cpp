@@ -34,7 +34,7 @@ struct Layout {
       for (std::size_t d = place[role] + 1; d < count.size(); ++d) values *= count[d];
       return values;
     };
-    const std::vector<double> values = file.read(name, start, count);
+    const Values values = file.read(name, start, count);
     return tabulate({w.nx, w.ny, levels}, [&, si = stride(x), sj = stride(y), sk = stride(level)](int i, int j, int k) {
       return values[i * si + j * sj + k * sk];
     });
@@ -102,7 +102,8 @@ class CfFile {
     const std::string units = attribute(name, "units");
     const Conversion to_si =
         units.empty() && measure == Measure::angle ? Conversion() : conversion(file_->path(), name, units, measure);
-    std::vector<double> values = file_->read(name, {0}, {static_cast<std::size_t>(dimension.size)});
+    const Values stored = file_->read(name, {0}, {static_cast<std::size_t>(dimension.size)});
+    std::vector values(stored.begin(), stored.end());
     for (double& value : values) {
       if (!std::isfinite(value = to_si(value))) file_->fail(name + " holds a fill value or NaN");
     }

@@ -48,7 +48,7 @@ class EcradFile {
     std::vector<std::size_t> count;
     if (by_column) count.push_back(cells_.nx);
     if (by_level) count.push_back(levels);
-    const std::vector<double> values = file_.read(name, std::vector<std::size_t>(count.size()), count);
+    const Values values = file_.read(name, std::vector<std::size_t>(count.size()), count);
     constexpr const char* usual[] = {"K", "Pa", "m", "1"};
     const Conversion to_si =
         conversion(file_.path(), name, file_.text(name, "units").value_or(usual[static_cast<int>(measure)]), measure);

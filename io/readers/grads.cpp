@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <fstream>
 #include <memory>
+#include <span>
 
 #include "grapes/error.hpp"
 #include "io/readers/grads_descriptor.hpp"
@@ -96,7 +97,7 @@ const char* units_of(Quantity quantity) {
 }
 
 /// No ground has under 2000 Pa, nor any level over 2000 hPa.
-bool in_hectopascals(const std::vector<double>& pressures) {
+bool in_hectopascals(std::span<const double> pressures) {
   return *std::max_element(pressures.begin(), pressures.end()) < 2000;
 }
 

@@ -73,14 +73,14 @@ class Fields {
   }
 
   /// `count` values, with `missing` where the bitmap has none.
-  [[nodiscard]] std::vector<double> values(const char* key, std::size_t count, const std::string& name) const {
+  [[nodiscard]] Values values(const char* key, std::size_t count, const std::string& name) const {
     constexpr double fill = 1e30;  // ecCodes' own, 9999, is a possible height
     std::size_t stored = 0;
     codes_set_double(field_.get(), "missingValue", fill);
     if (codes_get_size(field_.get(), key, &stored) != 0 || stored != count ||
         number("numberOfValues") > static_cast<double>(count))
       fail(name + " is damaged: its values do not fit its grid");
-    std::vector<double> result(count);
+    Values result(count, 0);
     if (const int status = codes_get_double_array(field_.get(), key, result.data(), &stored); status != 0)
       fail(fmt::format("{} is damaged ({})", name, codes_get_error_message(status)));
     std::replace(result.begin(), result.end(), fill, missing);
@@ -156,7 +156,7 @@ void read_axes(const Entry& entry, Catalogue& catalogue) {
   catalogue.longitudes = line(catalogue.nx, west, sign * (width > 0 ? width : width + 360));
   catalogue.latitudes = line(catalogue.ny, first, last - first);
   if (field.text("gridType") == "regular_gg") {
-    const std::vector<double> all = field.values("latitudes", std::size_t{1} * catalogue.nx * catalogue.ny, entry.name);
+    const Values all = field.values("latitudes", std::size_t{1} * catalogue.nx * catalogue.ny, entry.name);
     for (int j = 0; j < catalogue.ny; ++j) catalogue.latitudes[j] = all[std::size_t{1} * j * catalogue.nx];
   }
 }

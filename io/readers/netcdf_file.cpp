@@ -89,23 +89,23 @@ std::optional<double> NetcdfFile::number(const std::string& name, const char* at
   return values.empty() ? std::nullopt : std::optional(values.front());
 }
 
-std::vector<double> NetcdfFile::read(const std::string& name, const std::vector<std::size_t>& start,
-                                     const std::vector<std::size_t>& count) const {
-  std::vector<double> values(std::reduce(count.begin(), count.end(), std::size_t{1}, std::multiplies()));
+Values NetcdfFile::read(const std::string& name, const std::vector<std::size_t>& start,
+                        const std::vector<std::size_t>& count) const {
+  Values values(std::reduce(count.begin(), count.end(), std::size_t{1}, std::multiplies()));
   require(nc_get_vara_double(file_.id, id_of(name), start.data(), count.data(), values.data()),
           name + " is damaged, or does not hold numbers");
 
   std::vector<double> fills = numbers(name, "missing_value");
   fills.push_back(number(name, "_FillValue").value_or(NC_FILL_DOUBLE));
   const double scale = number(name, "scale_factor").value_or(1), offset = number(name, "add_offset").value_or(0);
-  for (double& value : values) {
+  for_each_value(values, [&](double& value) {
     // A float variable's fill value is often stated in double.
     const auto is_fill = [&](double fill) {
       return std::isnan(fill) ? std::isnan(value)
                               : value == fill || (std::abs(fill) < 3e38 && value == static_cast<float>(fill));
     };
     value = std::any_of(fills.begin(), fills.end(), is_fill) ? missing : scale * value + offset;
-  }
+  });
   return values;
 }
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "core/array.hpp"
+
 namespace grapes::io {
 
 class NetcdfFile {
@@ -31,8 +33,8 @@ class NetcdfFile {
   [[nodiscard]] std::optional<double> number(const std::string& name, const char* attribute) const;
 
   /// A box of a variable, unpacked, with `missing` for fill values.
-  [[nodiscard]] std::vector<double> read(const std::string& name, const std::vector<std::size_t>& start,
-                                         const std::vector<std::size_t>& count) const;
+  [[nodiscard]] Values read(const std::string& name, const std::vector<std::size_t>& start,
+                            const std::vector<std::size_t>& count) const;
 
   [[noreturn]] void fail(const std::string& cause) const;
 

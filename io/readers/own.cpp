@@ -19,8 +19,8 @@ Catalogue open_output(const std::string& path, int time) {
   catalogue.dx = std::reduce(widths.values.begin(), widths.values.end()) / n.ny;
   catalogue.dy = file->number("restart", "dy", plausible::spacing);
   if (file->has("longitude"))
-    catalogue.longitudes = file->read("longitude", {n.nx}).values,
-    catalogue.latitudes = file->read("latitude", {n.ny}).values;
+    catalogue.longitudes = file->read("longitude", {n.nx}).list(),
+    catalogue.latitudes = file->read("latitude", {n.ny}).list();
 
   const std::pair<Quantity, const char*> stored[] = {{Q::theta, "theta"},
                                                      {Q::height, "height"},

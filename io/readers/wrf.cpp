@@ -108,7 +108,6 @@ class WrfFile {
 };
 
 void add_water(WrfFile& wrf, const std::array<const char*, 5>& names) {
-  constexpr Quantity condensates[] = {Q::cloud_water, Q::cloud_ice, Q::rain, Q::snow, Q::graupel};
   for (std::size_t c = 0; c < names.size(); ++c) wrf.add_if_there(condensates[c], names[c], "kg kg-1");
   wrf.add_if_there(Q::coriolis, "F", "s-1");
   wrf.add_if_there(Q::map_factor, "MAPFAC_M", "1");

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -36,14 +37,52 @@ struct Rows {
   [[nodiscard]] constexpr Rows within(int ny) const { return {std::clamp(first, 0, ny), std::clamp(last, 0, ny)}; }
 };
 
+/// Calls `row(j)` for every j below `rows`, on the host threads of this build. Those belong to the main thread: any
+/// other works alone. If rows throw, the exception of the first comes through.
+void for_each_host_row(int rows, const std::function<void(int)>& row);
+
+/// Calls `run(first, last)` for runs that cover the numbers below `count`, in the same way.
+void for_each_host_run(std::size_t count, const std::function<void(std::size_t, std::size_t)>& run);
+
+/// A column's levels lie in different 4 kB pages, so huge pages save a CPU many faults and address translations.
+void ask_for_huge_pages(void* data, std::size_t bytes);
+
+/// Leaves new elements unset, so that the threads that fill a vector are the first to touch its pages.
+template <class T>
+struct UnsetAllocator : std::allocator<T> {
+  T* allocate(std::size_t count) {
+    T* data = std::allocator<T>::allocate(count);
+    ask_for_huge_pages(data, count * sizeof(T));
+    return data;
+  }
+  void construct(T* /*element*/) {}
+};
+
+using Values = std::vector<double, UnsetAllocator<double>>;
+
+/// Calls `change(value)` on each, in any order.
+template <class Vector, class Change>
+void for_each_value(Vector& values, const Change& change) {
+  for_each_host_run(values.size(), [&](std::size_t first, std::size_t last) {
+    for (std::size_t n = first; n < last; ++n) change(values[n]);
+  });
+}
+
 /// Doubles on the host, dense and in the order of the files: [k][j][i].
 struct Array {
   Extent extent;
-  std::vector<double> values;
+  Values values;
 
   Array() = default;
-  explicit Array(Extent size, double value = 0) : extent(size), values(size.cells(), value) {}
-  Array(Extent size, std::vector<double> all) : extent(size), values(std::move(all)) {}
+  explicit Array(Extent size, double value = 0) : Array(unset(size)) {
+    for_each_value(values, [value](double& element) { element = value; });
+  }
+  Array(Extent size, Values all) : extent(size), values(std::move(all)) {}
+
+  /// For a caller that will set every value.
+  static Array unset(Extent size) { return {size, Values(size.cells())}; }
+
+  [[nodiscard]] std::vector<double> list() const { return {values.begin(), values.end()}; }
 
   double& operator()(int i, int j, int k = 0) { return values[index(i, j, k)]; }
   double operator()(int i, int j, int k = 0) const { return values[index(i, j, k)]; }
@@ -54,14 +93,10 @@ struct Array {
   }
 };
 
-/// Calls `row(j)` for every j below `rows`, on the host threads of this build. Those belong to the main thread: any
-/// other works alone. `row` must not throw.
-void for_each_host_row(int rows, const std::function<void(int)>& row);
-
 /// The array whose element (i, j, k) is `value(i, j, k)`.
 template <class Function>
 Array tabulate(Extent extent, const Function& value) {
-  Array result(extent);
+  Array result = Array::unset(extent);
   for_each_host_row(extent.ny, [&](int j) {
     for (int k = 0; k < extent.nz; ++k) {
       for (int i = 0; i < extent.nx; ++i) result(i, j, k) = value(i, j, k);

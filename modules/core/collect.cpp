@@ -18,10 +18,10 @@ Array collect(const Array& own, const Grid& grid, const std::function<Block(int)
   const auto parcels = std::make_shared<std::list<Array>>();
   std::vector<world::Message> sends, receives;
   const auto add = [&](std::vector<world::Message>& list, Array parcel, int rank) {
-    std::vector<double>& values = parcels->emplace_back(std::move(parcel)).values;
+    Values& values = parcels->emplace_back(std::move(parcel)).values;
     list.push_back({values.data(), values.size() * sizeof(double), rank});
   };
-  for (const auto& [rank, b] : route.receives) add(receives, Array({b.nx, b.ny, levels}), rank);
+  for (const auto& [rank, b] : route.receives) add(receives, Array::unset({b.nx, b.ny, levels}), rank);
   for (const auto& [rank, b] : route.sends) add(sends, crop(own, b, first, levels), rank);
   world::Traffic(parcels, receives, sends).wait();
 

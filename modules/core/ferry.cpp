@@ -12,6 +12,14 @@ Ferry::Ferry(std::ptrdiff_t bytes_per_trip) : bytes_per_trip_(bytes_per_trip) {
 #endif
 }
 
+Ferry& Ferry::common() {
+  static Ferry* const ferry = [] {
+    Kokkos::push_finalize_hook([] { delete &common(); });
+    return new Ferry;
+  }();
+  return *ferry;
+}
+
 void Ferry::Berth::unload() {
   queue.fence();
   if (destination) copy_points(cargo, *destination, Memory::host);

@@ -15,6 +15,9 @@ class Ferry {
  public:
   explicit Ferry(std::ptrdiff_t bytes_per_trip = 4'000'000);
 
+  /// The one that the library uses. It lives as long as Kokkos.
+  static Ferry& common();
+
   void send(const Strided& host, const Strided& device);
   void fetch(const Strided& device, const Strided& host);
 

@@ -1,11 +1,12 @@
 #include "core/field.hpp"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
 
 #include <limits>
 
+#include "core/ferry.hpp"
 #include "core/launch.hpp"
+#include "core/plain_launch.hpp"
 #include "grapes/error.hpp"
 
 namespace grapes {
@@ -35,16 +36,10 @@ Layout make_layout(Extent cells, int halo, int vertical_halo) {
           .size = static_cast<int>(lead + rows * stride_j + slack)};
 }
 
-/// A column's levels lie in different 4 kB pages, so huge pages save a CPU many address translations.
-void ask_for_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
-#if defined(MADV_HUGEPAGE) && !GRAPES_GPU
-  constexpr std::size_t page = 4096;
-  if (std::align(page, page, data, bytes) != nullptr) madvise(data, bytes, MADV_HUGEPAGE);
-#endif
+Strided dense(const Array& array) {
+  const Extent n = array.extent;
+  return {const_cast<double*>(array.values.data()), Precision::double_, 1, n.nx, n.columns(), n};
 }
-
-template <class T>
-using Dense = Kokkos::View<T***, Kokkos::LayoutLeft, Kokkos::HostSpace>;
 
 }  // namespace
 
@@ -63,10 +58,10 @@ void require_extent(const char* name, const Layout& layout, Extent cells, int ha
 template <class T>
 Buffer<T> allocate(const std::string& label, std::size_t size) {
   Buffer<T> data(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), size);
-  ask_for_huge_pages(data.data(), size * sizeof(T));
   if (on_gpu) {
     Kokkos::deep_copy(Device(), data, T(0));
   } else {  // deep_copy would have one thread touch every page
+    ask_for_huge_pages(data.data(), size * sizeof(T));
     Kokkos::parallel_for(
         "core::zero", Kokkos::RangePolicy<Device, Kokkos::IndexType<std::int64_t>>(0, size),
         KOKKOS_LAMBDA(std::int64_t n) { data(n) = 0; });
@@ -76,24 +71,39 @@ Buffer<T> allocate(const std::string& label, std::size_t size) {
 
 template <class T>
 void upload(const Array& values, const Field<T>& field) {
-  const auto [nx, ny, nz] = values.extent;
-  const auto dense = Kokkos::create_mirror_view_and_copy(Device::memory_space(),
-                                                         Dense<const double>(values.values.data(), nx, ny, nz));
-  for_each_cell(
-      "core::upload", values.extent,
-      KOKKOS_LAMBDA(int i, int j, int k) { field(i, j, k) = static_cast<T>(dense(i, j, k)); });
   fence();
+  if (!on_gpu) return copy_points(dense(values), points_of(field, values.extent), Memory::host);
+  Ferry::common().send(dense(values), points_of(field, values.extent));
+  Ferry::common().finish();
 }
 
 template <class T>
 Array download(const Field<T>& field, Extent extent) {
-  Array values(extent);
-  const Dense<double> host(values.values.data(), extent.nx, extent.ny, extent.nz);
-  const auto dense = Kokkos::create_mirror_view(Device::memory_space(), host);
-  for_each_cell(
-      "core::download", extent, KOKKOS_LAMBDA(int i, int j, int k) { dense(i, j, k) = field(i, j, k); });
-  Kokkos::deep_copy(host, dense);
+  Array values = Array::unset(extent);
+  fence();
+  if (on_gpu) {
+    Ferry::common().fetch(points_of(field, extent), dense(values));
+    Ferry::common().finish();
+  } else {
+    copy_points(points_of(field, extent), dense(values), Memory::host);
+  }
   return values;
+}
+
+template <class T>
+std::array<double, 2> extremes(const Field<T>& field, Extent points) {
+  Kokkos::MinMaxScalar<T> found;
+  Kokkos::parallel_reduce(
+      "core::extremes", PlainRange<2>({0, 0}, {points.nx, points.ny}),
+      KOKKOS_LAMBDA(int i, int j, Kokkos::MinMaxScalar<T>& so_far) {
+        for (int k = 0; k < points.nz; ++k) {
+          const T value = field(i, j, k);
+          if (value < so_far.min_val) so_far.min_val = value;
+          if (value > so_far.max_val) so_far.max_val = value;
+        }
+      },
+      Kokkos::MinMax<T>(found));
+  return {found.min_val, found.max_val};
 }
 
 template <class T>
@@ -116,6 +126,8 @@ template Array download(const Field<float>&, Extent);
 template Array download(const Field<double>&, Extent);
 template Array download(const ConstField<float>&, Extent);
 template Array download(const ConstField<double>&, Extent);
+template std::array<double, 2> extremes(const Field<float>&, Extent);
+template std::array<double, 2> extremes(const Field<double>&, Extent);
 template void copy(const Field<float>&, const Field<float>&);
 template void copy(const Field<double>&, const Field<double>&);
 

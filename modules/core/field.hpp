@@ -1,6 +1,7 @@
 // Fields on the device, and the only copies between them and the host.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <type_traits>
@@ -8,6 +9,7 @@
 
 #include "core/array.hpp"
 #include "core/backend.hpp"
+#include "core/strided.hpp"
 
 namespace grapes {
 
@@ -36,6 +38,20 @@ using Buffer = Kokkos::View<T*, Device, Kokkos::MemoryTraits<std::is_const_v<T> 
 template <class T>
 Buffer<T> allocate(const std::string& label, std::size_t size);
 
+/// Memory that modules take turns in. None expects anything of it when its call begins. Copies share it.
+template <class T>
+class Arena {
+ public:
+  /// The memory that was lent before, if that is large enough.
+  [[nodiscard]] Buffer<T> lend(const std::string& label, std::size_t size) const {
+    if (largest_->size() < size) *largest_ = allocate<T>(label, size);
+    return Kokkos::subview(*largest_, std::pair(std::size_t{0}, size));
+  }
+
+ private:
+  std::shared_ptr<Buffer<T>> largest_ = std::make_shared<Buffer<T>>();
+};
+
 /// A View of one variable with its halo. Copies share the data.
 template <class T>
 class Field {
@@ -53,12 +69,13 @@ class Field {
   /// A caller's memory, with point (0, 0, 0) at `first`. It has neither halo nor padding, and strides of any sign.
   Field(T* first, const Layout& layout) : data_(first - layout.origin, layout.size), layout_(layout) {}
 
-  /// N fields in one allocation: on a GPU, each allocation costs as much time as clearing 200 MB.
+  /// N fields in one allocation: on a GPU, each allocation costs as much time as clearing 200 MB. In a shared
+  /// `arena`, their halos hold no zeros.
   template <int N>
-  static Kokkos::Array<Field, N> several(const std::string& label, const Layout& layout) {
+  static Kokkos::Array<Field, N> several(const std::string& label, const Layout& layout, const Arena<T>& arena = {}) {
     constexpr std::size_t line = 128 / sizeof(T), page = 32 * line;
     const std::size_t each = (layout.size / page + 1) * page + 3 * line;  // in different cache sets, as above
-    const Buffer<T> all = allocate<T>(label, N * each);
+    const Buffer<T> all = arena.lend(label, N * each);
     Kokkos::Array<Field, N> fields;
     for (int n = 0; n < N; ++n) {
       fields[n].data_ = Kokkos::subview(all, std::pair(n * each, n * each + layout.size));
@@ -146,11 +163,19 @@ class Line {
 /// Throws InputError unless the caller's field `name` is allocated for `cells`, with at least that halo.
 void require_extent(const char* name, const Layout& layout, Extent cells, int halo = 0);
 
-/// Rounds `values` into the points of `field` from (0, 0, 0) on.
+/// The points of `field` from (0, 0, 0) to `extent`.
+template <class T>
+Strided points_of(const Field<T>& field, Extent extent) {
+  using Real = std::remove_const_t<T>;
+  const Layout& layout = field.layout();
+  return {const_cast<Real*>(field.address(0, 0)), precision_of<Real>, 1, layout.stride_j, layout.stride_k, extent};
+}
+
+/// Rounds `values` into the points of `field` from (0, 0, 0) on. Its other points may become 0.
 template <class T>
 void upload(const Array& values, const Field<T>& field);
 
-/// The points of `field` from (0, 0, 0) to `extent`.
+/// A copy of the points from (0, 0, 0) to `extent`.
 template <class T>
 Array download(const Field<T>& field, Extent extent);
 
@@ -159,6 +184,10 @@ template <class T>
 Array download(const Field<T>& field) {
   return download(field, field.layout().cells);
 }
+
+/// The least and the greatest of the points from (0, 0, 0) on.
+template <class T>
+std::array<double, 2> extremes(const Field<T>& field, Extent points);
 
 /// A new field that holds `values`.
 template <class T>

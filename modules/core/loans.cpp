@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "core/entry.hpp"
+#include "core/ferry.hpp"
 #include "core/label.hpp"
 
 namespace grapes {
@@ -101,9 +102,7 @@ Field<Real> Loans<Real>::borrow(const std::string& name, const ArrayIn& array, P
             place.layers == 1 ? Layout::surface(cells) : Layout::volume(cells)};
     fence();  // the ferry would not wait for its zeros
   }
-  if (loan.crosses && !ferry_) ferry_.emplace();
-  const Layout& layout = copy.layout();
-  loan.copy = {copy.address(0, 0), precision_of<Real>, 1, layout.stride_j, layout.stride_k, loan.theirs.points};
+  loan.copy = points_of(copy, loan.theirs.points);
   loans_.push_back(loan);
   return copy;
 }
@@ -121,12 +120,12 @@ void Loans<Real>::move(Rows wanted, bool inward) {
     if (!loan.copy || !(inward ? loan.read : loan.written) || rows.first == rows.last) continue;
     const Strided theirs = loan.theirs.cut(rows), ours = loan.copy->cut(rows);
     if (loan.crosses) {
-      inward ? ferry_->send(theirs, ours) : ferry_->fetch(ours, theirs);
+      inward ? Ferry::common().send(theirs, ours) : Ferry::common().fetch(ours, theirs);
     } else {
       inward ? copy_points(theirs, ours, Memory::device) : copy_points(ours, theirs, Memory::device);
     }
   }
-  if (ferry_) ferry_->finish();
+  if (cross()) Ferry::common().finish();
 }
 
 template <class Real>

@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "core/ferry.hpp"
 #include "core/field.hpp"
 
 namespace grapes {
@@ -71,7 +70,6 @@ class Loans {
   bool always_copy_ = false;
   std::vector<Loan> loans_;
   std::map<std::string, Field<Real>> copies_;
-  std::optional<Ferry> ferry_;
 };
 
 }  // namespace grapes

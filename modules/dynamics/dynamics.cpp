@@ -106,8 +106,8 @@ struct Dynamics<Real>::Workspace {
   WaterTransport<Real> transport;
   Relaxation<Real> relaxation;
 
-  Workspace(const Setup& setup, const helmholtz::Options& options)
-      : solver(solver_setup(setup), options),
+  Workspace(const Setup& setup, const helmholtz::Options& options, const Arena<Real>& arena)
+      : solver(solver_setup(setup), options, arena),
         polar(setup.grid.reaches_a_pole()),
         layout(Layout::volume(m.cells, halo_width(setup.grid, setup.dt, setup.options))),
         exner_ref(rounded<Real>("dynamics::exner_ref", setup.exner)),
@@ -170,8 +170,8 @@ struct Dynamics<Real>::Workspace {
 };
 
 template <class Real>
-Dynamics<Real>::Dynamics(const Setup& setup, const helmholtz::Options& solver)
-    : workspace_(std::make_unique<Workspace>(setup, solver)) {}
+Dynamics<Real>::Dynamics(const Setup& setup, const helmholtz::Options& solver, const Arena<Real>& arena)
+    : workspace_(std::make_unique<Workspace>(setup, solver, arena)) {}
 
 template <class Real>
 Dynamics<Real>::~Dynamics() = default;

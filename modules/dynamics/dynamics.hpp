@@ -30,7 +30,7 @@ template <class Real>
 class Dynamics {
  public:
   /// Allocates all that a step needs. Throws InputError for a step that is too long for the diffusion.
-  Dynamics(const Setup& setup, const helmholtz::Options& solver);
+  Dynamics(const Setup& setup, const helmholtz::Options& solver, const Arena<Real>& arena = {});
   ~Dynamics();
 
   /// Advances `state`. `density` comes in as that of the dry air before the physics changed the state, and leaves as

@@ -24,12 +24,12 @@ class Gcr final : public Solver<Real> {
 
  public:
   /// `shared`: other ranks hold the rest of the grid.
-  Gcr(System system, Extent cells, bool shared, const Options& options)
+  Gcr(System system, Extent cells, bool shared, const Options& options, const Arena<Real>& arena = {})
       : system_(std::move(system)),
         options_(options),
-        r_("gcr::r", Layout::volume(cells)),
         z_(Field<Z>::template several<Pairs>("gcr::z", Layout::volume(cells))),
-        y_(Field<Real>::template several<Pairs>("gcr::y", Layout::volume(cells))),
+        y_(Field<Real>::template several<Pairs + 1>("gcr::y", Layout::volume(cells), arena)),
+        r_(y_[Pairs]),
         passes_(cells, shared) {}
 
   Convergence solve(const Field<Real>& b, const Field<Real>& pi, const Field<Real>& rest) override {
@@ -113,9 +113,9 @@ class Gcr final : public Solver<Real> {
 
   System system_;
   Options options_;
-  Field<Real> r_;
   Kokkos::Array<Field<Z>, Pairs> z_;
-  Kokkos::Array<Field<Real>, Pairs> y_;
+  Kokkos::Array<Field<Real>, Pairs + 1> y_;  // no kernel reads their halos
+  Field<Real> r_;
   Passes<Real, kept> passes_;
 };
 

@@ -55,20 +55,20 @@ struct Helmholtz<Real>::Workspace {
   std::unique_ptr<Solver<Real>> solver;
   Field<Real> b;
 
-  Workspace(const Setup& setup, const Options& options)
+  Workspace(const Setup& setup, const Options& options, const Arena<Real>& arena)
       : a(setup),
         elimination(a),
         solver(options.method == Method::multigrid && options.variant != Variant::tuned
                    ? make_untuned_solver(a, options)
-                   : make_solver<Real>(a, options)),
+                   : make_solver<Real>(a, options, arena)),
         b("helmholtz::b", Layout::volume(a.cells)) {}
 };
 
 template <class Real>
-Helmholtz<Real>::Helmholtz(const Setup& setup, Options options) {
+Helmholtz<Real>::Helmholtz(const Setup& setup, Options options, const Arena<Real>& arena) {
   if (setup.grid.is_part() && (options.method == Method::gcr_ilu || options.variant != Variant::tuned))
     throw InputError("helmholtz: several ranks can solve only with multigrid or gcr-line, in the variant tuned");
-  workspace_ = std::make_unique<Workspace>(setup, checked(options));
+  workspace_ = std::make_unique<Workspace>(setup, checked(options), arena);
 }
 
 template <class Real>

@@ -51,7 +51,7 @@ template <class Real>
 class Helmholtz {
  public:
   /// Assembles the operator and the preconditioner, and allocates all that a call needs.
-  explicit Helmholtz(const Setup& setup, Options options = {});
+  explicit Helmholtz(const Setup& setup, Options options = {}, const Arena<Real>& arena = {});
   ~Helmholtz();
 
   /// Solves x - τLx = R, where both are increments over a step. On a closed side, R is the wanted change of the normal

@@ -62,21 +62,23 @@ struct LineSystem : StencilSystem<A, Real> {
 /// ‖b - Aπ‖/‖b‖
 template <class Real, class Operator>
 double true_residual(const Operator& a, const Field<Real>& b, const Field<Real>& pi) {
-  const Field<Real> r("gcr::true_residual", Layout::volume(a.cells));
   const Sums sums("gcr::sums", a.cells, 1, a.edges.shared());
   exchange_halo(pi, a.edges);
   for_each_strip<stencil_blocks<Real>>(
       "gcr::true_residual", a.cells, KOKKOS_LAMBDA(const Strip& strip) {
+        double column[Strip::max_width];
+        strip.each([&](int i) { column[i - strip.first] = 0; });
         a.apply(
             pi, strip, [&](int i, int k) { return b(i, strip.j, k); },
-            [&](int i, int k, Real given, Real a_pi) { r(i, strip.j, k) = given - a_pi; });
+            [&](int i, int, Real given, Real a_pi) { column[i - strip.first] += square(double{given - a_pi}); });
+        sums(strip, 0) = strip.sum([&](int i) { return column[i - strip.first]; });
       });
-  const double r_squared = dot(r, r, sums);
+  const double r_squared = sums.totals(1)[0];
   return r_squared == 0 ? 0 : std::sqrt(r_squared / dot(b, b, sums));
 }
 
 template <class Real, class A>
-std::unique_ptr<Solver<Real>> make_solver(const A& a, const Options& options) {
+std::unique_ptr<Solver<Real>> make_solver(const A& a, const Options& options, const Arena<Real>& arena = {}) {
   if (options.variant != Variant::tuned) {
     throw InputError(
         fmt::format("helmholtz: only the matrix-free multigrid solver has the variant {}", name_of(options.variant)));
@@ -84,11 +86,11 @@ std::unique_ptr<Solver<Real>> make_solver(const A& a, const Options& options) {
   if (options.method == Method::multigrid) {
     using System = MultigridSystem<A>;
     return std::make_unique<Gcr<Real, multigrid_pairs, System>>(System{{a}, Multigrid<TunedCycle>(a.lines())}, a.cells,
-                                                                a.edges.shared(), options);
+                                                                a.edges.shared(), options, arena);
   }
   if (options.method == Method::gcr_line) {
     using System = LineSystem<Real, A>;
-    return std::make_unique<Gcr<Real, 10, System>>(System{{a}, a.lines()}, a.cells, a.edges.shared(), options);
+    return std::make_unique<Gcr<Real, 10, System>>(System{{a}, a.lines()}, a.cells, a.edges.shared(), options, arena);
   }
   return make_ilu_solver<Real>([&](int s) { return a.coefficients(s); }, a.cells, a.edges.wraps(), options);
 }

@@ -40,7 +40,8 @@ class PackDriver {
   };
 
  public:
-  explicit PackDriver(Extent cells) : storage_("wsm6::packs", workers(), cells.nz * profiles * V::width) {}
+  PackDriver(Extent cells, const Arena<Real>& /*unused*/)
+      : storage_("wsm6::packs", workers(), cells.nz * profiles * V::width) {}
 
   void run(const Fields<Real>& fields, const Survey<Real>& survey, const SubStep<Real>& first,
            const LandedFields<Real>& ground) const {
@@ -167,9 +168,9 @@ class StageDriver {
   static constexpr int tile = Stages<Real>::slots_per_tile;
 
  public:
-  explicit StageDriver(Extent cells)
-      : scratch_(allocate<Real>("wsm6::scratch",
-                                std::int64_t{divide_up(cells.columns(), tile)} * tile * cells.nz * scratch_profiles)),
+  StageDriver(Extent cells, const Arena<Real>& arena)
+      : scratch_(arena.lend("wsm6::scratch",
+                            std::int64_t{divide_up(cells.columns(), tile)} * tile * cells.nz * scratch_profiles)),
         spans_("wsm6::spans", cells.columns()) {}
 
   void run(const Fields<Real>& fields, const Survey<Real>& survey, const SubStep<Real>& first,

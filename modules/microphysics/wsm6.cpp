@@ -46,7 +46,7 @@ struct Wsm6<Real>::Workspace {
   struct Tuned {
     Survey<Real> survey;
     std::conditional_t<on_gpu, StageDriver<Real>, PackDriver<Real>> driver;
-    explicit Tuned(Extent cells) : survey(cells), driver(cells) {}
+    Tuned(Extent cells, const Arena<Real>& arena) : survey(cells), driver(cells, arena) {}
   };
   std::optional<Tuned> tuned;
   std::optional<UntunedDriver<Real>> untuned;
@@ -60,11 +60,11 @@ struct Wsm6<Real>::Workspace {
 };
 
 template <class Real>
-Wsm6<Real>::Wsm6(Extent cells, Options options) : cells_(cells), options_(options) {
+Wsm6<Real>::Wsm6(Extent cells, Options options, const Arena<Real>& arena) : cells_(cells), options_(options) {
   if (cells.nz < 4 || cells.nz > 256) throw InputError(fmt::format("WSM6 takes 4 to 256 levels, not {}", cells.nz));
   workspace_ = std::make_unique<Workspace>(Layout::surface(cells));
   if (options.variant == Variant::tuned) {
-    workspace_->tuned.emplace(cells);
+    workspace_->tuned.emplace(cells, arena);
   } else {
     workspace_->untuned.emplace(cells, is_staged(options.variant));
   }

@@ -41,7 +41,7 @@ template <class Real>
 class Wsm6 {
  public:
   /// Allocates all that a call needs.
-  explicit Wsm6(Extent cells, Options options = {});
+  explicit Wsm6(Extent cells, Options options = {}, const Arena<Real>& arena = {});
   ~Wsm6();
 
   /// Advances `state` by `dt` seconds, in sub-steps of about two minutes at most.

@@ -28,7 +28,7 @@ class CpuDriver {
   static constexpr int row_width(int band) { return divide_up(g_points_in(band), lanes_of(band)) * lanes_of(band); }
 
  public:
-  explicit CpuDriver(const Problem<Real>& problem)
+  CpuDriver(const Problem<Real>& problem, const Arena<Real>& /*unused*/)
       : layers_(problem.layers()),
         pitch_(divide_up(layers_ + V::width, 16) * 16),
         scratch_("rrtm::columns", workers(), (+quantities + fluxes) * pitch_ + 4 * layers_ * slots) {

@@ -10,7 +10,7 @@ namespace grapes::radiation {
 template <class Real>
 class GpuDriver {
  public:
-  explicit GpuDriver(const Problem<Real>& problem) : work_(problem, 1'500'000) {}
+  GpuDriver(const Problem<Real>& problem, const Arena<Real>& arena) : work_(problem, layers_per_chunk, arena) {}
 
   [[nodiscard]] int columns_at_once() const { return work_.capacity; }
 

@@ -86,9 +86,10 @@ struct Rrtm<Real>::Workspace {
   std::optional<Driver<Real>> tuned;
   std::optional<UntunedDriver<Real>> untuned;
 
-  Workspace(Extent cells, Options options) : problem{{}, {}, {}, FaultFlag("rrtm::faults"), cells, options} {
+  Workspace(Extent cells, Options options, const Arena<Real>& arena)
+      : problem{{}, {}, {}, FaultFlag("rrtm::faults"), cells, options} {
     if (options.variant == Variant::tuned) {
-      tuned.emplace(problem);
+      tuned.emplace(problem, arena);
     } else {
       untuned.emplace(problem);
     }
@@ -96,11 +97,11 @@ struct Rrtm<Real>::Workspace {
 };
 
 template <class Real>
-Rrtm<Real>::Rrtm(Extent cells, Options options) {
+Rrtm<Real>::Rrtm(Extent cells, Options options, const Arena<Real>& arena) {
   if (cells.nx < 1 || cells.ny < 1 || cells.nz < 1 || cells.nz > 256) {
     throw InputError(fmt::format("RRTM takes columns of 1 to 256 layers, not {}x{}x{}", cells.nx, cells.ny, cells.nz));
   }
-  workspace_ = std::make_unique<Workspace>(cells, options);
+  workspace_ = std::make_unique<Workspace>(cells, options, arena);
 }
 
 template <class Real>

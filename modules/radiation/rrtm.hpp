@@ -61,7 +61,7 @@ template <class Real>
 class Rrtm {
  public:
   /// Loads the tables and allocates all that a call needs.
-  explicit Rrtm(Extent cells, Options options = {});
+  explicit Rrtm(Extent cells, Options options = {}, const Arena<Real>& arena = {});
   ~Rrtm();
 
   /// Throws InputError, naming the column and layer, for a value that is not finite, a temperature that is not

@@ -237,8 +237,8 @@ struct Workings {
   Buffer<const Real> band_table;  // [band][row]
   int capacity;                   ///< the columns of a chunk
 
-  /// Columns go through in equal chunks of about `layers_per_chunk`, so that the scratch does not grow with the grid.
-  Workings(const Problem<Real>& problem, std::int64_t layers_per_chunk) : chunk{problem} {
+  /// Columns go through in equal chunks of about `most_layers`.
+  Workings(const Problem<Real>& problem, std::int64_t most_layers, const Arena<Real>& arena = {}) : chunk{problem} {
     std::vector<Group> list;
     std::vector<Real> gas, by_band;
     const std::vector<double> rows = band_rows();
@@ -255,10 +255,13 @@ struct Workings {
     band_table = to_device("rrtm::band_table", by_band);
 
     const std::int64_t columns = problem.cells.columns(), layers = problem.layers();
-    capacity = divide_up(divide_up(columns, divide_up(columns * layers, layers_per_chunk)), tile_width) * tile_width;
+    capacity = divide_up(divide_up(columns, divide_up(columns * layers, most_layers)), tile_width) * tile_width;
     chunk.groups = groups.extent_int(0);
-    chunk.state = allocate<Real>("rrtm::layers", capacity * layers * quantities);
-    chunk.partial = allocate<Real>("rrtm::partial_fluxes", capacity * (layers + 1) * chunk.groups * fluxes);
+    const std::int64_t state = capacity * layers * quantities,
+                       all = state + capacity * (layers + 1) * chunk.groups * fluxes;
+    const Buffer<Real> scratch = arena.lend("rrtm::scratch", all);
+    chunk.state = Kokkos::subview(scratch, std::pair(std::int64_t{0}, state));
+    chunk.partial = Kokkos::subview(scratch, std::pair(state, all));
     chunk.water = allocate<Real>("rrtm::precipitable_water", capacity);
   }
 

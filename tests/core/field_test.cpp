@@ -51,6 +51,36 @@ TEST(CoreField, KernelsVisitEveryCellOnce) {
   }
 }
 
+TEST(CoreField, ExtremesAreThoseOfThePointsAlone) {
+  for (const Extent n : awkward_grids) {
+    const Array values = numbered(n);
+    const auto found = extremes(make_field<double>("field", Layout::volume(n), values), n);
+    EXPECT_EQ(found, (std::array{values.values.front(), values.values.back()}));
+  }
+}
+
+TEST(CoreField, AnArenaLendsItsMemoryAgainWhereThatFits) {
+  const Arena<float> arena;
+  const Buffer<float> first = arena.lend("first", 100), smaller = arena.lend("smaller", 60),
+                      larger = arena.lend("larger", 101);
+  EXPECT_EQ(smaller.data(), first.data());
+  EXPECT_EQ(smaller.size(), 60);
+  EXPECT_NE(larger.data(), first.data());
+  EXPECT_EQ(arena.lend("last", 101).data(), larger.data());
+}
+
+TEST(CoreArray, TheFirstRowThatThrowsIsHeard) {
+  const auto row = [](int j) {
+    if (Array({300, 300, 2}, j)(299, 299, 1) >= 17) throw InputError(std::to_string(j));
+  };
+  try {
+    for_each_host_row(40, row);
+    FAIL();
+  } catch (const InputError& error) {
+    EXPECT_STREQ(error.what(), "17");
+  }
+}
+
 TEST(CoreField, HalosWrapOrRepeat) {
   constexpr int halo = 3;
   for (const Extent n : awkward_grids) {

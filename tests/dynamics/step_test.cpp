@@ -82,7 +82,7 @@ TEST(Dynamics, WaterGoesWithTheWindAndIsNeitherMadeNorNegative) {
     const io::Atmosphere start = io::build_atmosphere(plain);
     const auto model = miniapp::make_model(start, {}, precision);
     for (int step = 0; step < 10; ++step) model->step();
-    const io::Weather end = model->snapshot()();
+    const io::Weather end = model->weather();
     EXPECT_LT(relative_difference(end.water[io::vapour], start.weather.water[io::vapour]), 0.07);
     EXPECT_GE(least(end.water[io::snow]), 0);
     EXPECT_NEAR(greatest(end.water[io::snow]) / 1e-9, 1, 0.1);
@@ -122,7 +122,7 @@ TEST(Dynamics, OpenSidesLetADisturbanceOutAndTheBoundarysWaterIn) {
   }
   const auto model = miniapp::make_model(start, {}, Precision::double_);
   for (int step = 0; step < 90; ++step) model->step();
-  const io::Weather end = model->snapshot()();
+  const io::Weather end = model->weather();
   EXPECT_LT(largest_magnitude(end.w), 0.01);
   EXPECT_LT(relative_difference(end.water[io::vapour], Array({40, 36, 6}, 1e-6)), 0.01);
   const miniapp::WaterBudget budget = model->water_budget();

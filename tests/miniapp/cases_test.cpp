@@ -22,7 +22,7 @@ TEST(Cases, AirAtRestBarelyStirsAboutAnIsothermalReference) {
   double fastest = 0;
   for (int step = 0; step * start.dt < 6 * 3600; ++step) {
     model->step();
-    fastest = std::max(fastest, largest_magnitude(model->snapshot()().u));
+    fastest = std::max(fastest, largest_magnitude(model->weather().u));
   }
   EXPECT_LT(fastest, 0.6);
 }

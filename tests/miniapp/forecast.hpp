@@ -15,7 +15,7 @@ inline io::Atmosphere start_of(std::string_view name, std::optional<Extent> cell
 inline io::Atmosphere advance(io::Atmosphere atmosphere, int steps, Precision precision) {
   const auto model = miniapp::make_model(atmosphere, {}, precision);
   for (int step = 0; step < steps; ++step) model->step();
-  atmosphere.weather = model->snapshot()();
+  atmosphere.weather = model->weather();
   return atmosphere;
 }
 

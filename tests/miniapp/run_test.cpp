@@ -12,7 +12,7 @@ namespace {
 
 std::vector<double> times_of(const std::string& path) {
   const io::Hdf5Reader file(path);
-  return file.read("time", file.shape("time")).values;
+  return file.read("time", file.shape("time")).list();
 }
 
 testing::AssertionResult same_data(const std::string& a, const std::string& b) {
