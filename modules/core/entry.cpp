@@ -22,6 +22,11 @@ bool kokkos_has_ended() {
 }
 
 void start_kokkos() {
+#ifdef KOKKOS_ENABLE_CUDA
+  int gpus = 0;  // Kokkos would abort
+  if (const cudaError_t status = cudaGetDeviceCount(&gpus); status != cudaSuccess)
+    throw std::runtime_error(fmt::format("this build needs an NVIDIA GPU: {}", cudaGetErrorString(status)));
+#endif
   char program[] = "grapes", quiet[] = "--kokkos-disable-warnings";
   char* arguments[] = {program, quiet, nullptr};
   int count = 2;
