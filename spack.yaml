@@ -10,6 +10,7 @@ spack:
     - hdf5 +hl ~mpi
     - netcdf-c ~mpi
     - eccodes +tools +netcdf
+    - openmpi
     - cli11
     - "fmt@9:"
     - nlohmann-json
