@@ -1,8 +1,8 @@
 find_package(HDF5 REQUIRED COMPONENTS C HL)
 
 add_library(grapes_io STATIC atmosphere.cpp atomic_file.cpp catalogue.cpp damage_guard.cpp gridded.cpp hdf5_reader.cpp
-            hdf5_writer.cpp interpolated.cpp output.cpp placement.cpp range.cpp sounding.cpp source.cpp text.cpp units.cpp
-            readers/grads.cpp readers/grads_descriptor.cpp readers/own.cpp readers/recognise.cpp readers/soundings.cpp)
+            hdf5_writer.cpp interpolated.cpp output.cpp placement.cpp range.cpp restart.cpp sounding.cpp source.cpp text.cpp
+            units.cpp readers/grads.cpp readers/grads_descriptor.cpp readers/own.cpp readers/recognise.cpp readers/soundings.cpp)
 add_library(grapes::io ALIAS grapes_io)
 target_include_directories(grapes_io PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(grapes_io PUBLIC grapes::plain hdf5::hdf5 hdf5::hdf5_hl PRIVATE rt INTERFACE $<LINK_ONLY:grapes::dynamics>)

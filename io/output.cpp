@@ -7,114 +7,12 @@
 #include "core/collect.hpp"
 #include "core/world.hpp"
 #include "grapes/error.hpp"
+#include "io/restart.hpp"
 
 namespace grapes::io {
-
-using Dimensions = std::vector<std::string>;
-
-/// How one array is stored. The same list serves writing and reading.
-struct Stored {
-  std::string name;
-  Dimensions dimensions;
-  const char *units, *standard_name, *long_name;
-  Range range = {};
-  bool always_double = false;
-
-  [[nodiscard]] Attributes attributes() const {
-    Attributes all{{"units", units}, {"long_name", long_name}};
-    if (*standard_name != '\0') all["standard_name"] = standard_name;
-    return all;
-  }
-};
-
 namespace {
 
-Dimensions volume() { return {"time", "level", "y", "x"}; }
-
-Dimensions surface() { return {"time", "y", "x"}; }
-
-/// These three call `visit(stored, array)` for every array that a restart needs.
-template <class W, class Visit>
-void for_each_of_weather(W& w, const Visit& visit) {
-  const Dimensions cells{"level", "y", "x"}, interfaces{"restart/interface", "y", "x"};
-  constexpr const char* water_standard[] = {
-      "humidity_mixing_ratio", "cloud_liquid_water_mixing_ratio", "cloud_ice_mixing_ratio", "", "", ""};
-  constexpr const char* water_long[] = {"water vapour mixing ratio", "cloud water mixing ratio",
-                                        "cloud ice mixing ratio",    "rain mixing ratio",
-                                        "snow mixing ratio",         "graupel mixing ratio"};
-  visit(Stored{"restart/u", {"level", "y", "restart/x_face"}, "m s-1", "", "wind through x-faces", plausible::wind},
-        w.u);
-  visit(Stored{"restart/v", {"level", "restart/y_face", "x"}, "m s-1", "", "wind through y-faces", plausible::wind},
-        w.v);
-  visit(Stored{"restart/w", interfaces, "m s-1", "", "vertical wind", plausible::wind}, w.w);
-  visit(
-      Stored{"restart/theta", interfaces, "K", "", "potential temperature minus the reference", plausible::theta_prime},
-      w.theta);
-  visit(Stored{"restart/pi", cells, "1", "", "Exner pressure minus the reference", plausible::exner_prime}, w.pi);
-  for (int c = 0; c < water_classes; ++c) {
-    visit(Stored{water_names[c], volume(), "kg kg-1", water_standard[c], water_long[c], plausible::water}, w.water[c]);
-  }
-  visit(Stored{"rainfall", surface(), "kg m-2", "precipitation_amount", "precipitation since the start"}, w.rainfall);
-  visit(Stored{"olr", surface(), "W m-2", "toa_outgoing_longwave_flux",
-               "upward longwave at the model top, at the last radiation call"},
-        w.outgoing_longwave);
-  visit(Stored{"glw", surface(), "W m-2", "surface_downwelling_longwave_flux_in_air",
-               "downward longwave at the ground, at the last radiation call"},
-        w.ground_longwave);
-  visit(Stored{"heating", volume(), "K day-1", "tendency_of_air_temperature_due_to_longwave_heating",
-               "longwave heating, at the last radiation call"},
-        w.heating);
-}
-
-template <class D, class Visit>
-void for_each_of_domain(D& d, const Visit& visit) {
-  const Dimensions map{"y", "x"}, cells{"level", "y", "x"};
-  visit(Stored{"terrain", map, "m", "surface_altitude", "height of the ground", plausible::terrain, true}, d.terrain);
-  visit(
-      Stored{"skin_temperature", map, "K", "surface_temperature", "temperature of the ground", plausible::temperature},
-      d.skin_temperature);
-  visit(Stored{"emissivity", map, "1", "surface_longwave_emissivity", "emissivity of the ground", plausible::fraction},
-        d.emissivity);
-  visit(Stored{"restart/theta_ref", cells, "K", "", "reference potential temperature", plausible::theta, true},
-        d.theta_ref);
-  visit(Stored{"restart/exner_ref", cells, "1", "", "reference Exner pressure", {1e-3, 2}, true}, d.exner_ref);
-}
-
-template <class G, class Visit>
-void for_each_line(G& grid, const Visit& visit) {
-  visit(Stored{"restart/dx", {"y"}, "m", "", "width of the cells of a row"}, grid.dx);
-  visit(Stored{"restart/dx_face", {"restart/y_face"}, "m", "", "length of a y-face"}, grid.dx_face);
-  visit(Stored{"restart/coriolis", {"y"}, "s-1", "coriolis_parameter", "Coriolis parameter"}, grid.coriolis);
-}
-
-/// Calls `visit(name, value, range)` for the attributes of the group `restart` that format 2 added.
-template <class O, class Visit>
-void for_each_option(O& options, const Visit& visit) {
-  visit("off_centring", options.off_centring, Range{0.5, 1});
-  visit("sponge_base", options.sponge_base, plausible::fraction);
-  visit("horizontal_diffusion", options.horizontal_diffusion, Range{0, 1e9, "m2/s"});
-  visit("vertical_diffusion", options.vertical_diffusion, Range{0, 1e9, "m2/s"});
-  visit("rim_width", options.rim_width, Range{0, 1e6, "cells"});
-}
-
-Stored boundary() {
-  return {"restart/boundary",
-          {"restart/interface", "restart/variable", "restart/rim"},
-          "1",
-          "",
-          "u, v, w, theta, pi and the water that the rim is relaxed to, in their own units",
-          plausible::theta_prime};
-}
-
-Stored ozone() {
-  return {"ozone", {"level", "y", "x"}, "kg kg-1", "mass_fraction_of_ozone_in_air", "ozone", {0, 1e-3}};
-}
-Stored longitude() { return {"longitude", {"x"}, "degrees_east", "longitude", "longitude", {}, true}; }
-Stored latitude() { return {"latitude", {"y"}, "degrees_north", "latitude", "latitude", {}, true}; }
-
-Stored reflectivity() {
-  return {"reflectivity", volume(), "dBZ", "equivalent_reflectivity_factor", "radar reflectivity"};
-}
+using namespace variables;
 
 /// What people read of the dynamics, at cell centres.
 struct Centred {
@@ -154,66 +52,6 @@ void write(Hdf5Writer& file, const Stored& stored, std::span<const double> value
            int first_level = 0) {
   file.variable(stored.name, stored.dimensions, values, stored.always_double ? Precision::double_ : precision,
                 stored.attributes(), first_level);
-}
-
-Shape shape_of(const Stored& stored, Extent cells) {
-  const std::map<std::string, int> sizes{{"level", cells.nz},
-                                         {"y", cells.ny},
-                                         {"x", cells.nx},
-                                         {"restart/interface", cells.nz + 1},
-                                         {"restart/y_face", cells.ny + 1},
-                                         {"restart/x_face", cells.nx + 1}};
-  Shape shape;
-  for (const std::string& dimension : stored.dimensions) {
-    if (dimension != "time") shape.push_back(sizes.at(dimension));
-  }
-  return shape;
-}
-
-/// `time` is the record, for a variable that has them.
-std::vector<double> read_line(const Hdf5Reader& file, const Stored& stored, Extent cells, int time = 0) {
-  return file.checked(stored.name, file.read_record(stored.name, shape_of(stored, cells), time), stored.range).list();
-}
-
-/// The points of `grid`, which may be a part.
-Array read_field(const Hdf5Reader& file, const Stored& stored, const Grid& grid, int time) {
-  const Extent whole = grid.whole().extent;
-  const Shape shape = shape_of(stored, whole);
-  Block own = grid.block();
-  own.nx += static_cast<int>(shape.rbegin()[0]) - whole.nx, own.ny += static_cast<int>(shape.rbegin()[1]) - whole.ny;
-  return file.checked(stored.name, file.read_record(stored.name, shape, time, own), stored.range, own);
-}
-
-int whole_rim(const Grid& grid, const dynamics::Options& options) {
-  return static_cast<int>(dynamics::rim_columns(grid.whole(), options).size());
-}
-
-Array read_boundary(const Hdf5Reader& file, const Grid& grid, const dynamics::Options& options) {
-  const std::vector<dynamics::RimColumn> rim = dynamics::rim_columns(grid, options);
-  if (rim.empty()) return {};
-  const Stored stored = boundary();
-  const Block run{rim.front().number, 0, rim.back().number + 1 - rim.front().number, dynamics::variables};
-  const Shape shape{grid.extent.nz + 1, dynamics::variables, whole_rim(grid, options)};
-  const Array values = file.checked(stored.name, file.read_record(stored.name, shape, 0, run), stored.range, run);
-  return tabulate({static_cast<int>(rim.size()), values.extent.ny, values.extent.nz},
-                  [&](int n, int variable, int k) { return values(rim[n].number - run.i, variable, k); });
-}
-
-struct FirstFault {
-  Block part;
-  std::optional<std::string> fault;
-
-  void operator()(const Stored& stored, const Array& array) {
-    if (!fault) fault = find_outside(stored.name.substr(stored.name.rfind('/') + 1), array, stored.range, part);
-  }
-};
-
-int format_of(const Hdf5Reader& file) {
-  if (!is_output(file)) file.fail("is not an output of grapes");
-  const double format = file.number("/", "grapes_format");
-  if (format != 1 && format != output_format)
-    file.fail(fmt::format("has format {}, but this grapes reads formats 1 to {}", format, output_format));
-  return static_cast<int>(format);
 }
 
 std::vector<double> spaced(int count, double first, double spacing) {
@@ -361,79 +199,6 @@ void OutputFile::append(const Atmosphere& atmosphere) {
 
 void OutputFile::commit() {
   if (open_) open_->file.close(), open_->pending.commit();
-}
-
-std::optional<std::string> find_implausible(const Weather& weather, Block part) {
-  FirstFault first{part};
-  for_each_of_weather(weather, std::ref(first));
-  return first.fault;
-}
-
-std::optional<std::string> find_implausible(const Atmosphere& atmosphere) {
-  FirstFault first{atmosphere.domain.grid.block()};
-  for_each_of_domain(atmosphere.domain, std::ref(first));
-  return first.fault ? first.fault : find_implausible(atmosphere.weather, first.part);
-}
-
-bool is_output(const Hdf5Reader& file) { return file.has_attribute("/", "grapes_format"); }
-
-Extent output_extent(const Hdf5Reader& file) {
-  if (format_of(file) > 1 && file.number("restart", "writing") != 0)
-    file.fail("was cut off while its last time was written, and holds no whole state to start from");
-  const Shape shape = file.shape("restart/pi", 3);
-  return {static_cast<int>(shape[2]), static_cast<int>(shape[1]), static_cast<int>(shape[0])};
-}
-
-int output_times(const Hdf5Reader& file) { return static_cast<int>(file.shape("time", 1)[0]); }
-
-Provenance output_provenance(const Hdf5Reader& file) {
-  Provenance provenance{file.text("/", "precision") == name_of(Precision::single) ? Precision::single
-                                                                                  : Precision::double_};
-  if (format_of(file) > 1) {
-    const double method = file.number("restart", "solver", {0, helmholtz::method_names.size() - 1});
-    provenance.solver.method = static_cast<helmholtz::Method>(method);
-    provenance.solver.tolerance = file.number("restart", "tolerance", {1e-30, 0.1});
-  }
-  return provenance;
-}
-
-Atmosphere read_output(const Hdf5Reader& file, Split split) {
-  Atmosphere atmosphere;
-  Grid& grid = atmosphere.domain.grid;
-  const Extent cells = grid.extent = output_extent(file);
-  const int last = output_times(file) - 1;
-
-  grid.dy = file.number("restart", "dy");
-  grid.periodic = {file.number("restart", "periodic_x") != 0, file.number("restart", "periodic_y") != 0};
-  grid.zeta = file.read("restart/interface", {cells.nz + 1}).list();
-  for_each_line(grid, [&](const Stored& stored, std::vector<double>& line) { line = read_line(file, stored, cells); });
-  try {
-    grid.check();
-  } catch (const InputError& error) {
-    file.fail(error.what());
-  }
-  grid = grid.part(split);
-  const auto take = [&](const Stored& stored, Array& array) { array = read_field(file, stored, grid, last); };
-  for_each_of_domain(atmosphere.domain, take);
-  for_each_of_weather(atmosphere.weather, take);
-  if (file.has(ozone().name)) take(ozone(), atmosphere.domain.ozone);
-  if (file.has(longitude().name))
-    atmosphere.domain.coordinates = {read_line(file, longitude(), cells), read_line(file, latitude(), cells)};
-  atmosphere.dt = file.number("/", "dt", {1e-6, constants::seconds_per_day, "s"});
-  atmosphere.weather.steps = static_cast<std::int64_t>(file.number("/", "steps", {0, 1e15}));
-  atmosphere.weather.seconds = read_line(file, {"time", {"time"}}, cells, last)[0];
-
-  if (format_of(file) == 1) {  // it has the default treatment, and no boundary data
-    hold_boundary(atmosphere);
-    return atmosphere;
-  }
-  Treatment& treatment = atmosphere.treatment;
-  treatment.physics = file.number("restart", "physics") != 0;
-  for_each_option(treatment.dynamics, [&](const char* name, double& value, const Range& range) {
-    value = file.number("restart", name, range);
-  });
-  atmosphere.domain.boundary = read_boundary(file, grid, treatment.dynamics);
-  return atmosphere;
 }
 
 }  // namespace grapes::io

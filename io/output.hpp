@@ -1,25 +1,11 @@
-// The model's own files: fields at cell centres for people, at one time or several, and a group `restart` with the last
-// state as the model holds it. docs/files.md describes the format.
+// Writes the model's own files.
 #pragma once
 
-#include "helmholtz/options.hpp"
-#include "io/atmosphere.hpp"
 #include "io/atomic_file.hpp"
 #include "io/hdf5_reader.hpp"
-#include "io/hdf5_writer.hpp"
+#include "io/output_format.hpp"
 
 namespace grapes::io {
-
-inline constexpr int output_format = 2;
-
-/// How a state was computed.
-struct Provenance {
-  Precision precision = Precision::double_;
-  helmholtz::Options solver;
-  Attributes text;  ///< becomes global attributes
-};
-
-struct Stored;
 
 /// An output while it is written, under a temporary name. One thread at a time may use it. On several ranks, all make
 /// the same calls with their own parts, and the root writes what they send it, a few levels at a time.
@@ -53,18 +39,5 @@ class OutputFile {
   std::optional<Open> open_;  // on the root
   int appended_ = 0;
 };
-
-/// Describes the first value of the state that `read_output` would refuse, if there is one.
-std::optional<std::string> find_implausible(const Weather& weather, Block part);
-std::optional<std::string> find_implausible(const Atmosphere& atmosphere);
-
-bool is_output(const Hdf5Reader& file);
-Extent output_extent(const Hdf5Reader& file);
-int output_times(const Hdf5Reader& file);
-/// Without the text.
-Provenance output_provenance(const Hdf5Reader& file);
-
-/// The last state, exactly as it was written: this rank's part of it.
-Atmosphere read_output(const Hdf5Reader& file, Split split = {});
 
 }  // namespace grapes::io

@@ -5,7 +5,7 @@
 #include "core/world.hpp"
 #include "dynamics/dynamics.hpp"
 #include "grapes/error.hpp"
-#include "io/output.hpp"
+#include "io/restart.hpp"
 #include "miniapp/coupling.hpp"
 #include "miniapp/host_copy.hpp"
 #include "radiation/rrtm.hpp"

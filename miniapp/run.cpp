@@ -8,6 +8,7 @@
 
 #include "core/timer.hpp"
 #include "grapes/error.hpp"
+#include "io/restart.hpp"
 #include "miniapp/recorder.hpp"
 #include "miniapp/summary.hpp"
 #include "perf/platform.hpp"

@@ -19,7 +19,7 @@ struct SolverCase {
   double dt;       ///< seconds; on the globe, for each degree of spacing
   double slope;    ///< of the steepest ground
 
-  [[nodiscard]] verification::HelmholtzProblem problem(Extent cells, std::optional<double> own_dt = {},
+  [[nodiscard]] verification::HelmholtzProblem problem(Extent whole, std::optional<double> own_dt = {},
                                                        Split split = {}) const;
 };
 

@@ -26,8 +26,8 @@ struct Footprint {
   int device_bytes, host_bytes;
 };
 
-/// Throws InputError unless that fits on each rank's part of `cells`.
-void require_room(Extent cells, Split split, const Footprint& footprint, Precision precision);
+/// Throws InputError unless that fits on each rank's part of `whole`.
+void require_room(Extent whole, Split split, const Footprint& footprint, Precision precision);
 
 /// The most fields that the lower rungs of the ladder add to a module.
 int ladder_fields(const BenchOptions& options);

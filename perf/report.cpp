@@ -164,9 +164,10 @@ std::string scaling_report(const std::vector<NamedResults>& files, Format format
   }
   const auto ranks = [](const Result* r) { return r->communication.ranks(); };
   const auto load = [&](const Result* r) { return static_cast<double>(r->grid.cells()) / ranks(r); };
-  for (auto& [heading, results] : series) {
+  for (auto& one : series) {
+    std::vector<const Result*>& results = one.second;
     std::stable_sort(results.begin(), results.end(), [&](auto a, auto b) { return ranks(a) < ranks(b); });
-    report.begin_section(heading);
+    report.begin_section(one.first);
     for (const Result* r : results) {
       const auto efficiency = [&](const auto& comparable) {
         const Result* base = *std::find_if(results.begin(), results.end(), comparable);

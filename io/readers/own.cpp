@@ -2,8 +2,8 @@
 #include <memory>
 #include <numeric>
 
-#include "io/output.hpp"
 #include "io/readers/readers.hpp"
+#include "io/restart.hpp"
 
 namespace grapes::io {
 

@@ -1,8 +1,8 @@
 #include <fstream>
 
 #include "grapes/error.hpp"
-#include "io/output.hpp"
 #include "io/readers/readers.hpp"
+#include "io/restart.hpp"
 #include "io/text.hpp"
 
 namespace grapes::io {

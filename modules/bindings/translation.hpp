@@ -40,7 +40,7 @@ std::vector<double> vector_of(const char* name, const grapes_array& array);
 class Lender {
  public:
   explicit Lender(const grapes_patch& patch);
-  ArrayOut operator()(const grapes_array& array) const;
+  ArrayOut operator()(const grapes_array& from) const;
 
  private:
   Memory memory_;
@@ -59,7 +59,7 @@ grapes_status create(Handle** handle, const grapes_patch* patch, const Make& mak
   return guard([&] {
     given("the place for the handle", handle) = nullptr;
     const Lender lend(given("the patch", patch));
-    *handle = new Handle{{lend, make(patch_of(*patch), lend)}};
+    *handle = new Handle{{lend, make(patch_of(*patch), lend)}};  // NOLINT(*-at-new): guard catches it
   });
 }
 

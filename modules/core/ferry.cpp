@@ -5,7 +5,6 @@
 namespace grapes {
 
 Ferry::Ferry(std::ptrdiff_t bytes_per_trip) : bytes_per_trip_(bytes_per_trip) {
-  if (const char* tune = getenv("TRIP")) bytes_per_trip_ = atol(tune);
 #if GRAPES_GPU
   const auto queues = Kokkos::Experimental::partition_space(Device(), 1, 1, 1, 1);
   for (std::size_t n = 0; n < berths_.size(); ++n) berths_[n].queue = queues[n];

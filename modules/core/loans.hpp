@@ -61,7 +61,7 @@ class Loans {
 
   Field<Real> borrow(const std::string& name, const ArrayIn& array, Place place, Need need, bool read, bool written);
   [[nodiscard]] Strided locate(const std::string& name, const ArrayIn& array, Place place) const;
-  void move(Rows rows, bool inward);
+  void move(Rows wanted, bool inward);
   [[noreturn]] void refuse(const std::string& name, const std::string& cause) const;
 
   const char* module_;

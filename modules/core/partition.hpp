@@ -26,7 +26,7 @@ struct Cuts {
 
   [[nodiscard]] int parts() const { return static_cast<int>(at.size()) - 1; }
   [[nodiscard]] int cells() const { return at.back(); }
-  friend auto operator<=>(const Cuts&, const Cuts&) = default;
+  friend auto operator<=>(const Cuts&, const Cuts&) = default;  // NOLINT(*-use-nullptr)
 };
 
 /// A rectangle that one rank holds and another wants.
@@ -55,7 +55,7 @@ struct Partition {
   /// after the last. Between two ranks, the sends are in the order of the receives.
   [[nodiscard]] Route route(int rank, const std::function<Block(int)>& wanted) const;
 
-  friend auto operator<=>(const Partition&, const Partition&) = default;
+  friend auto operator<=>(const Partition&, const Partition&) = default;  // NOLINT(*-use-nullptr)
 };
 
 }  // namespace grapes

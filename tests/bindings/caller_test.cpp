@@ -10,11 +10,11 @@ namespace grapes::tests {
 namespace {
 
 std::vector<Caller> all_callers() {
-  std::vector<Caller> callers;
+  std::vector<Caller> callers(GRAPES_FORTRAN ? 16 : 8);
   std::mt19937 random(9);
-  for (int n = 0; n < (GRAPES_FORTRAN ? 16 : 8); ++n) {
-    callers.push_back({static_cast<Language>(n / 8), static_cast<Order>(n % 2), static_cast<Levels>(n / 2 % 2),
-                       static_cast<Memory>(n / 4 % 2), static_cast<int>(random() % 4)});
+  for (int n = 0; n < std::ssize(callers); ++n) {
+    callers[n] = {static_cast<Language>(n / 8), static_cast<Order>(n % 2), static_cast<Levels>(n / 2 % 2),
+                  static_cast<Memory>(n / 4 % 2), static_cast<int>(random() % 4)};
   }
   return callers;
 }

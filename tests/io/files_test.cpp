@@ -1,5 +1,6 @@
 #include "io/atomic_file.hpp"
 #include "io/output.hpp"
+#include "io/restart.hpp"
 #include "tests/support.hpp"
 
 namespace grapes::tests {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "io/output.hpp"
+#include "io/restart.hpp"
 #include "tests/miniapp/forecast.hpp"
 
 namespace grapes::tests {
