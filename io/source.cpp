@@ -207,7 +207,7 @@ void cancel_net_inflow(const Domain& domain, Weather& weather) {
 }  // namespace
 
 Atmosphere build_atmosphere(const Source& source, Split split) {
-  Atmosphere atmosphere{.domain = {.grid = source.grid().part(split), .coordinates = source.coordinates()},
+  Atmosphere atmosphere{.domain = Domain{.grid = source.grid().part(split), .coordinates = source.coordinates()},
                         .dt = source.time_step(),
                         .treatment = source.treatment()};
   Domain& domain = atmosphere.domain;

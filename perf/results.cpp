@@ -121,8 +121,8 @@ Results from_json(const std::string& text) {
   }
   const Json &build = json.at("build"), &machine = json.at("machine");
   Results results{
-      {build.at("backend"), build.value("kokkos", ""), build.value("compiler", ""), build.value("flags", "")},
-      {machine.at("device"), machine.at("threads"), machine.value("ranks", 1)}};
+      Build{build.at("backend"), build.value("kokkos", ""), build.value("compiler", ""), build.value("flags", "")},
+      Machine{machine.at("device"), machine.at("threads"), machine.value("ranks", 1)}};
   if (machine.contains("network"))
     results.machine.network = {machine["network"].at("exchanges"), machine["network"].at("reduction_seconds")};
   for (const Json& result : json.at("results")) results.results.push_back(read_result(result, results.machine.threads));

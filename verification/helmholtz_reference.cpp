@@ -51,13 +51,13 @@ HelmholtzProblem read_helmholtz(const io::Hdf5Reader& file, const std::string& g
   const Extent cells{static_cast<int>(shape[2]), static_cast<int>(shape[1]), static_cast<int>(shape[0])};
   const auto line = [&](const char* name, int size) { return file.read(group + name, {size}).list(); };
   HelmholtzProblem problem{
-      .grid = {.extent = cells,
-               .periodic = {file.number(group, "periodic_x") != 0, file.number(group, "periodic_y") != 0},
-               .dy = file.number(group, "dy"),
-               .dx = line("/dx", cells.ny),
-               .dx_face = line("/dx_face", cells.ny + 1),
-               .coriolis = line("/coriolis", cells.ny),
-               .zeta = line("/zeta", cells.nz + 1)},
+      .grid = Grid{.extent = cells,
+                   .periodic = {file.number(group, "periodic_x") != 0, file.number(group, "periodic_y") != 0},
+                   .dy = file.number(group, "dy"),
+                   .dx = line("/dx", cells.ny),
+                   .dx_face = line("/dx_face", cells.ny + 1),
+                   .coriolis = line("/coriolis", cells.ny),
+                   .zeta = line("/zeta", cells.nz + 1)},
       .terrain = file.read(group + "/terrain", {cells.ny, cells.nx}),
       .theta_ref = read_volume(file, group + "/theta_ref", cells),
       .exner_ref = read_volume(file, group + "/exner_ref", cells),

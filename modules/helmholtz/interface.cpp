@@ -21,7 +21,7 @@ helmholtz::Setup borrow_setup(const Patch& patch, const HelmholtzSetup& s) {
   };
   Loans<double> loans("helmholtz", patch);
   helmholtz::Setup setup{
-      {cells_of(patch), {s.periodic_x, s.periodic_y}, s.dy, s.dx, s.dx_face, s.coriolis, upward(s.zeta)},
+      Grid{cells_of(patch), {s.periodic_x, s.periodic_y}, s.dy, s.dx, s.dx_face, s.coriolis, upward(s.zeta)},
       loans.input("terrain", s.terrain, Place::surface()),
       loans.input("theta", s.theta, Place::centres()),
       loans.input("exner", s.exner, Place::centres()),

@@ -85,12 +85,14 @@ std::unique_ptr<Solver<Real>> make_solver(const A& a, const Options& options, co
   }
   if (options.method == Method::multigrid) {
     using System = MultigridSystem<A>;
-    return std::make_unique<Gcr<Real, multigrid_pairs, System>>(System{{a}, Multigrid<TunedCycle>(a.lines())}, a.cells,
-                                                                a.edges.shared(), options, arena);
+    return std::make_unique<Gcr<Real, multigrid_pairs, System>>(
+        System{StencilSystem<A, float>{a}, Multigrid<TunedCycle>(a.lines())}, a.cells, a.edges.shared(), options,
+        arena);
   }
   if (options.method == Method::gcr_line) {
     using System = LineSystem<Real, A>;
-    return std::make_unique<Gcr<Real, 10, System>>(System{{a}, a.lines()}, a.cells, a.edges.shared(), options, arena);
+    return std::make_unique<Gcr<Real, 10, System>>(System{StencilSystem<A, Real>{a}, a.lines()}, a.cells,
+                                                   a.edges.shared(), options, arena);
   }
   return make_ilu_solver<Real>([&](int s) { return a.coefficients(s); }, a.cells, a.edges.wraps(), options);
 }

@@ -60,7 +60,7 @@ class RrtmInstance final : public detail::Instance {
             loans_.input("t_sfc", a.t_sfc, Place::surface()),
             a.emissivity.data ? loans_.input("emissivity", a.emissivity, Place::surface())
                               : loans_.input("band_emissivity", a.band_emissivity, {.layers = radiation::bands}),
-            {0, layers("h2o", a.h2o)},
+            radiation::Gas<Real>{0, layers("h2o", a.h2o)},
             gas("co2", a.co2, g.co2),
             gas("o3", a.o3, 0),
             gas("n2o", a.n2o, g.n2o),

@@ -85,7 +85,9 @@ TEST(Callers, AreToldOfBadArraysAndLoseNothing) {
 TEST(Callers, AreToldWhatRadiationLacks) {
   const MoistColumns c;
   grapes_rrtm* scheme = nullptr;
-  ASSERT_EQ(grapes_rrtm_create(&scheme, &MoistColumns::patch, nullptr), GRAPES_OK);
+  grapes_patch patch = MoistColumns::patch;
+  patch.precision = GRAPES_SINGLE;  // so that it works on copies, which must outlast any number of refusals
+  ASSERT_EQ(grapes_rrtm_create(&scheme, &patch, nullptr), GRAPES_OK);
   const std::vector<double> ones(c.columns * (c.nz + 1), 1);
   const grapes_array levels = grapes_doubles(ones.data(), c.nx, c.ny, c.nz + 1),
                      surface = grapes_doubles(ones.data(), c.nx, c.ny, 1);
@@ -95,10 +97,18 @@ TEST(Callers, AreToldWhatRadiationLacks) {
   a.emissivity = surface;
   EXPECT_TRUE(bad_input(grapes_rrtm_run(scheme, &a), "o3 or the option reference_ozone"));
   a.o3 = a.lwp = levels;
-  EXPECT_TRUE(bad_input(grapes_rrtm_run(scheme, &a), "cloud_fraction is missing"));
+  for (int n = 0; n < 3; ++n) EXPECT_TRUE(bad_input(grapes_rrtm_run(scheme, &a), "cloud_fraction is missing"));
   a.lwp = {};
   EXPECT_TRUE(bad_input(grapes_rrtm_run(scheme, &a), "p_lev in column (0, 0) at layer 0"));
   grapes_rrtm_destroy(scheme);
+}
+
+TEST(Callers, AreToldWhatTheSolverLacks) {
+  const std::vector<double> ones(20, 1);
+  const auto line = [&](int size) { return grapes_doubles(ones.data(), size, 1, 1); };
+  const grapes_helmholtz_setup setup{.dx = line(3), .dx_face = line(4), .coriolis = line(3), .zeta = line(20)};
+  grapes_helmholtz* solver = nullptr;
+  EXPECT_TRUE(bad_input(grapes_helmholtz_create(&solver, &MoistColumns::patch, &setup, nullptr), "terrain is missing"));
 }
 
 TEST(Callers, AreToldOfBadOffsets) {

@@ -40,6 +40,9 @@ TEST(Commands, VerifyRefusesAFileThatIsNoReference) {
   const std::string path = scratch.copy(builtin_reference(Module::microphysics));
   remove_variable(path, "stress_hail/in/qv");
   EXPECT_TRUE(ends_with(grapes("verify " + path), 2, "has no variable stress_hail/in/qv"));
+  const std::string solves = scratch.copy(builtin_reference(Module::helmholtz));
+  remove_variable(solves, "box/terrain");
+  EXPECT_TRUE(ends_with(grapes("verify " + solves), 2, "has no variable box/terrain"));
   ASSERT_EQ(grapes("run --grid 4x4x4 --steps 0 --output " + scratch / "out.nc").status, 0);
   EXPECT_TRUE(ends_with(grapes("verify " + scratch / "out.nc"), 2, "has no group"));
 }

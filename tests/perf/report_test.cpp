@@ -66,6 +66,9 @@ TEST(Report, ReadsWhatItWritesAndRefusesTheRest) {
     return perf::read_results(path);
   };
   EXPECT_EQ(perf::to_json(read(text)), text);
+  EXPECT_TRUE(fails_with("device", [&] {
+    read(R"({"format": 1, "build": {"backend": "too long for a string's own bytes"}, "machine": {}})");
+  }));
   EXPECT_EQ(perf::to_json(read("\xEF\xBB\xBF" + text + "\r\n")), text);
   EXPECT_TRUE(fails_with("r.json", [&] { read(text.substr(0, 100)); }));
   EXPECT_TRUE(fails_with("format 2", [&] { read(R"({"format": 2})"); }));
