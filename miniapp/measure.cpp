@@ -195,14 +195,22 @@ class Bench {
     }
   }
 
-  /// `own` is the result of the same calls on the module's own fields, whose iterations these repeat.
+  /// `own` is the result of the same calls on the module's own fields, whose iterations these repeat. Those are
+  /// timed again in turn with each caller's, since a shared CPU drifts by more than the two differ.
   template <class Problem>
   void time_callers(const Problem& problem, const perf::Result& own) {
     for (const Caller& caller : callers(options_)) {
       const auto trial = load(problem, precision_, caller);
       perf::Result result = own;
       result.interface = caller.name();
-      result.seconds = time_calls(*trial, [] {});
+      const auto beside = load(problem, precision_);
+      beside->call();
+      std::vector<double> in_turn;
+      result.seconds = time_calls(*trial, [&] {
+        beside->restore();
+        in_turn.push_back(timed([&] { beside->call(); }));
+      });
+      result.own_seconds = perf::Spread::of(in_turn).min;
       require(fmt::format("{} through {}", own.module, caller.name()),
               check_answer(problem, trial->results(), precision_));
       result.setup_seconds = trial->setup_seconds();

@@ -187,24 +187,24 @@ std::string scaling_report(const std::vector<NamedResults>& files, Format format
 }
 
 std::string interface_report(const Results& results, Format format) {
-  Document report({"module", "interface"}, {{"per call", Unit::seconds},
+  Document report({"module", "interface"}, {{"best call", Unit::seconds},
                                             {"of C++", Unit::share},
                                             {"set-up", Unit::seconds},
                                             {"pinned transfers", Unit::seconds},
                                             {"of the larger", Unit::share}});
-  const Result* own = nullptr;  // each comes before those of its callers
+  std::string section;
   for (const Result& r : results.results) {
-    if (r.interface.empty()) own = &r;
-    if (r.interface.empty() || own == nullptr) continue;
-    if (own + 1 == &r) report.begin_section(fmt::format("{}: {}, {}", r.module, format_grid(r.grid), r.precision));
-    const double seconds = r.seconds.median, alone = own->seconds.median, transfers = if_any(r.pinned_transfer_seconds);
+    if (r.interface.empty()) continue;
+    const std::string heading = fmt::format("{}: {}, {}", r.module, format_grid(r.grid), r.precision);
+    if (heading != section) report.begin_section(section = heading);
+    const double seconds = r.seconds.min, alone = r.own_seconds, transfers = if_any(r.pinned_transfer_seconds);
     report.add({r.module, r.interface},
                {seconds, seconds / alone, r.setup_seconds, transfers, seconds / std::max(transfers, alone)});
   }
   return report.empty()
              ? ""
              : report.render(format,
-                             {"On a caller's arrays, beside the same call from C++ on the module's own fields."});
+                             {"On a caller's arrays, in turn with the same call from C++ on the module's own fields."});
 }
 
 std::string kernel_report(const std::vector<NamedResults>& files, Format format) {

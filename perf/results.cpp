@@ -35,6 +35,7 @@ Result read_result(const Json& json, int threads) {
                 .triad_bandwidth = json.value("triad_bandwidth", 0.0),
                 .profile = {{}, json.value("transferred_bytes", 0.0)},
                 .interface = json.value("interface", ""),
+                .own_seconds = json.value("own_seconds", 0.0),
                 .pinned_transfer_seconds = json.value("pinned_transfer_seconds", 0.0)};
   if (json.contains("communication")) {
     const Json& c = json["communication"];
@@ -96,6 +97,7 @@ std::string to_json(const Results& results) {
          {"triad_bandwidth", r.triad_bandwidth},
          {"transferred_bytes", r.profile.transferred_bytes},
          {"interface", r.interface},
+         {"own_seconds", r.own_seconds},
          {"pinned_transfer_seconds", r.pinned_transfer_seconds},
          {"kernels", kernels}});
     if (const Costs& c = r.costs; c.start_seconds > 0) {

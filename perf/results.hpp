@@ -78,7 +78,8 @@ struct Result {
   double pinned_seconds = 0;   ///< a call with its copies, which are pinned and overlapped; 0 if not measured
   double triad_bandwidth = 0;  ///< bytes a second, on these threads
   Profile profile;
-  std::string interface;  ///< the language and the arrays of the caller; empty for C++ on the modules' own fields
+  std::string interface;   ///< the language and the arrays of the caller; empty for C++ on the modules' own fields
+  double own_seconds = 0;  ///< the fastest of such calls, made in turn with that caller's
   double pinned_transfer_seconds = 0;  ///< of such a caller's host arrays alone, if they were pinned
   Communication communication;
   Costs costs;
