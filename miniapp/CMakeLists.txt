@@ -10,6 +10,6 @@ add_library(grapes_commands STATIC bench.cpp cases.cpp child.cpp measure.cpp rec
 target_link_libraries(grapes_commands PUBLIC grapes::perf grapes::verification Threads::Threads
                       INTERFACE $<LINK_ONLY:grapes_model>)
 
-add_executable(grapes main.cpp)
+add_executable(grapes command_line.cpp main.cpp)
 target_link_libraries(grapes PRIVATE grapes_commands CLI11::CLI11)
 install(TARGETS grapes DESTINATION bin)
