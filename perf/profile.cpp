@@ -82,8 +82,9 @@ Profile profile(const std::function<void()>& call) {
 }
 
 double triad_bandwidth() {
-  constexpr int size = on_gpu ? 1 << 26 : 1 << 25, repeats = 5;
-  constexpr double bytes = 3.0 * sizeof(double) * size;
+  constexpr int repeats = 5;
+  const int size = on_gpu ? 1 << 26 : (1 << 25) / world::ranks_on_node();  // a node's ranks share it as threads do
+  const double bytes = 3.0 * sizeof(double) * size;
   require_memory("measuring the bandwidth", 0, bytes);
   const Triad triad{allocate<double>("triad::a", size), allocate<double>("triad::b", size),
                     allocate<double>("triad::c", size)};

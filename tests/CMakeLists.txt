@@ -13,6 +13,7 @@ add_executable(grapes_tests main.cpp support.cpp bindings/c_test.cpp bindings/ca
 target_link_libraries(grapes_tests PRIVATE grapes_kernel_tests grapes_commands GTest::gtest)
 target_compile_definitions(grapes_tests PRIVATE GRAPES_TEST_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}"
                            GRAPES_FORTRAN=$<BOOL:${GRAPES_FORTRAN}>)
+target_compile_options(grapes_tests PRIVATE -O0)  # optimising them takes longer than it saves
 add_dependencies(grapes_tests grapes)
 
 foreach(suite Core Helmholtz StoredCoefficients Microphysics Radiation Callers Dynamics Files Readers Report Model Cases Commands Run Ladder)

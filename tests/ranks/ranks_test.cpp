@@ -7,11 +7,11 @@
 namespace grapes::tests {
 namespace {
 
-/// A run that hangs ends with the status 124.
+/// A run that hangs ends with the status 124. Naming the transport spares each start a search for networks.
 Outcome on_ranks(int ranks, const std::string& arguments) {
   return grapes(arguments, fmt::format("OMP_NUM_THREADS=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
                                        "OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_odls_base_sigkill_timeout=0 "
-                                       "timeout 100 {} -n {}",
+                                       "OMPI_MCA_pml=ob1 timeout 100 {} -n {}",
                                        GRAPES_MPIEXEC, ranks));
 }
 
