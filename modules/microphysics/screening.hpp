@@ -35,9 +35,12 @@ struct Screen {
     int found[Strip::max_width], any = 0;
     strip.each([&](int i) { found[i - strip.first] = 0; });
     for (int k = 0; k < levels; k += step) {
-      GRAPES_UNROLL(11)
-      for (int v = 0; v <= upside_down; ++v)
-        strip.each([&](int i) { found[i - strip.first] |= unusable(v, i, strip.j, k); });
+      strip.each([&](int i) {  // all variables in one loop, so that their cache misses overlap
+        int here = 0;
+        GRAPES_UNROLL(11)
+        for (int v = 0; v <= upside_down; ++v) here |= unusable(v, i, strip.j, k);
+        found[i - strip.first] |= here;
+      });
     }
     for (int i = strip.first; i < strip.last; ++i) any |= found[i - strip.first];
     for (int k = 0; k < levels && any != 0; k += step) {
