@@ -60,7 +60,7 @@ def find(paths: list[Path], module: str, precision: str, shared: bool = False) -
 def fit_computing(paths: list[Path], precision: str) -> Line:
     """The floor is a step's module calls on their smallest grid, where they are all latency."""
 
-    def cells(result: Any) -> int:
+    def cells(result: dict[str, Any]) -> int:
         return math.prod(result["grid"])
 
     calls = {"helmholtz": 2, "microphysics": 1, "radiation": 1 / 20}
