@@ -13,7 +13,8 @@ namespace grapes {
 /// The array on the device has the strides of a Layout. What lies between its points becomes 0.
 class Ferry {
  public:
-  explicit Ferry(std::ptrdiff_t bytes_per_trip = 4'000'000);
+  /// On an H100, WSM6 on host arrays takes 1.7 times as long with trips of 4 MB.
+  explicit Ferry(std::ptrdiff_t bytes_per_trip = 16'000'000);
 
   /// The one that the library uses. It lives as long as Kokkos.
   static Ferry& common();
