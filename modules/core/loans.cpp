@@ -92,7 +92,7 @@ Field<Real> Loans<Real>::borrow(const std::string& name, const ArrayIn& array, P
 
   const Extent cells{cells_.nx, cells_.ny, place.layers == 0 ? cells_.nz : place.layers};
   const std::optional<Layout> own = layout_of(loan.theirs, cells);
-  if (own && !always_copy_ && !loan.crosses && array.precision == precision_of<Real>) {
+  if (own && !always_copy_ && !place.halo && !loan.crosses && array.precision == precision_of<Real>) {
     loans_.push_back(loan);
     return {static_cast<Real*>(loan.theirs.origin), *own};
   }

@@ -15,6 +15,7 @@ namespace grapes {
 struct Place {
   int x = 0, y = 0, z = 0;  ///< 1 in the direction in which it is on the faces
   int layers = 0;           ///< if it has these in place of the levels
+  bool halo = false;        ///< kernels use the points around it, so they get a copy
 
   static constexpr Place centres() { return {}; }
   static constexpr Place interfaces() { return {.z = 1}; }

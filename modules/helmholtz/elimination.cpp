@@ -31,19 +31,27 @@ struct WeighWinds {
   Real tau;  ///< 0 for √μ times the winds themselves
   Field<Real> weighted_u, weighted_v;
 
+  /// The winds may have no halo, so the last faces of one kind repeat the wind of the other.
   KOKKOS_FUNCTION void operator()(const Strip& strip) const {
+    const int nx = m.cells.nx;
+    if (on_gpu) return weigh(strip, int{strip.first == nx});
+    weigh({strip.first, strip.last < nx ? strip.last : nx, strip.j, strip.number}, 0);
+    if (strip.last > nx) weigh({nx, nx + 1, strip.j, strip.number}, 1);
+  }
+
+  GRAPES_INLINE void weigh(const Strip& strip, int beyond_v) const {
     struct Cell {
       Faces<Real> faces;
       Winds<Real> wind;
     };
-    const int j = strip.j;
+    const int j = strip.j, beyond_u = int{j == m.cells.ny};
     const Winds<Real> n{tau == 0 ? 1 : m.n_u(j), tau == 0 ? 1 : m.n_v(j)};
     const auto column = strip.hold([&](int i) { return m.column(i, j); });
     const auto hidden = strip.hold([&](int i) { return hidden_at_ground(column(i), ground, i, j); });
     strip.ascend(
         m.cells.nz,
         [&](int i, int k) {
-          return Cell{{m, i, j, k}, {u(i, j, k), v(i, j, k)}};
+          return Cell{{m, i, j, k}, {u(i, j - beyond_u, k), v(i - beyond_v, j, k)}};
         },
         [&](int i, int k, const Cell& f) {
           const Winds<Real> root = f.faces.root_mass(m, column(i), j, k), push = f.faces.pushed_by(m, hidden(i), j);
@@ -130,7 +138,9 @@ struct FormB {
     strip.slide(
         a.cells.nz,
         [&](int i, int k) {
-          return Level{a.flow(predicted.u, predicted.v, i, j, k), a.interface(i, j, k), r.w(i, j, k), r.theta(i, j, k)};
+          const int floor = k < 0 ? 0 : k;  // R may have no halo
+          return Level{a.flow(predicted.u, predicted.v, i, j, k), a.interface(i, j, k), r.w(i, j, floor),
+                       r.theta(i, j, floor)};
         },
         [&](int i, int k, const Level& l) {
           return a.transport(column(i), l.flow, predicted_w(l.floor, a.tau, l.r_w, l.r_theta), k);

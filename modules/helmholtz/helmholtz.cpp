@@ -7,20 +7,21 @@
 namespace grapes::helmholtz {
 namespace {
 
+/// The variables whose halos a call uses.
+enum class Halos { none, u_v_pi, all };
+
 template <class Real>
-void check_fields(const Variables<Real>& x, Extent cells) {
-  const std::pair<const char*, const Layout&> fields[] = {{"u", x.u.layout()},
-                                                          {"v", x.v.layout()},
-                                                          {"w", x.w.layout()},
-                                                          {"theta", x.theta.layout()},
-                                                          {"pi", x.pi.layout()}};
-  for (const auto& [name, layout] : fields) require_extent(name, layout, cells, 1);
+void check_fields(const Variables<Real>& x, Extent cells, Halos halos = Halos::all) {
+  const int horizontal = int{halos != Halos::none}, vertical = int{halos == Halos::all};
+  require_extent("u", x.u.layout(), cells, horizontal), require_extent("v", x.v.layout(), cells, horizontal);
+  require_extent("w", x.w.layout(), cells, vertical), require_extent("theta", x.theta.layout(), cells, vertical);
+  require_extent("pi", x.pi.layout(), cells, horizontal);
 }
 
 template <class Real>
-void check_fields(const Variables<Real>& in, const Variables<Real>& out, Extent cells) {
-  check_fields(in, cells);
-  check_fields(out, cells);
+void check_fields(const Variables<Real>& in, const Variables<Real>& out, Extent cells, bool solving = false) {
+  check_fields(in, cells, solving ? Halos::none : Halos::all);
+  check_fields(out, cells, solving ? Halos::u_v_pi : Halos::all);
   if (in.pi.address(0, 0) == out.pi.address(0, 0)) throw InputError("helmholtz: the result cannot overwrite the input");
 }
 
@@ -78,7 +79,7 @@ template <class Real>
 Convergence Helmholtz<Real>::solve(const Variables<Real>& r, const Variables<Real>& x) {
   const Region region("helmholtz");
   const Workspace& w = *workspace_;
-  check_fields(r, x, w.a.cells);
+  check_fields(r, x, w.a.cells, true);
   w.elimination.right_hand_side(r, x, w.b);
   const Convergence convergence = w.solver->solve(w.b, x.pi, w.elimination.rest_of_pi());
   w.elimination.back_substitute(r, x);

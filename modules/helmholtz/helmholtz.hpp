@@ -56,7 +56,7 @@ class Helmholtz {
 
   /// Solves x - τLx = R, where both are increments over a step. On a closed side, R is the wanted change of the normal
   /// wind; in a periodic direction its last face must repeat its first. Throws NumericalError rather than return an x
-  /// that misses the tolerance.
+  /// that misses the tolerance. Only u, v and π of x need halos, and only those change if it throws.
   Convergence solve(const Variables<Real>& r, const Variables<Real>& x);
 
   /// Sets `result` to `factor` times Lx. Refreshes the halos of x.

@@ -1,4 +1,4 @@
-// The public classes of grapes/helmholtz.hpp. The solver reads and writes its fields' halos, so it works on copies.
+// The public classes of grapes/helmholtz.hpp. The solver uses the halos of u, v and π, so it forms those in copies.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -61,13 +61,19 @@ helmholtz::Coefficients borrow_matrix(const Patch& patch, const Matrix& matrix) 
 }
 
 template <class Real, class Solve>
-helmholtz::Convergence solve_in_copies(Loans<Real>& loans, const Solve& solve) {
+helmholtz::Convergence solve_on_loan(Loans<Real>& loans, const Solve& solve) {
   loans.bring();
   const helmholtz::Convergence convergence = solve();
   fence();
   loans.give_back();
   fence();
   return convergence;
+}
+
+bool overwrites(const HelmholtzVariables<ArrayOut>& x, const HelmholtzVariables<ArrayIn>& r) {
+  const std::array<const void*, 5> read{r.u.data, r.v.data, r.w.data, r.theta.data, r.pi.data},
+      written{x.u.data, x.v.data, x.w.data, x.theta.data, x.pi.data};
+  return std::find_first_of(read.begin(), read.end(), written.begin(), written.end()) != read.end();
 }
 
 template <class Real>
@@ -79,19 +85,20 @@ class HelmholtzInstance final : public detail::Instance {
   }
 
   helmholtz::Convergence run(const HelmholtzVariables<ArrayIn>& r, const HelmholtzVariables<ArrayOut>& x) {
-    loans_.begin(true);
-    const auto given = borrow("r_", r, &Loans<Real>::input), found = borrow("", x, &Loans<Real>::output);
-    return solve_in_copies(loans_, [&] { return solver_.solve(given, found); });
+    loans_.begin(overwrites(x, r));
+    const auto given = borrow("r_", r, &Loans<Real>::input, false), found = borrow("", x, &Loans<Real>::output, true);
+    return solve_on_loan(loans_, [&] { return solver_.solve(given, found); });
   }
 
  private:
   template <class Array, class How>
-  helmholtz::Variables<Real> borrow(const std::string& prefix, const HelmholtzVariables<Array>& a, How how) {
+  helmholtz::Variables<Real> borrow(const std::string& prefix, const HelmholtzVariables<Array>& a, How how, bool halo) {
     const auto one = [&](const char* name, const Array& array, Place place) {
       return (loans_.*how)(prefix + name, array, place, Need::required);
     };
-    return {one("u", a.u, {.x = 1}), one("v", a.v, {.y = 1}), one("w", a.w, Place::interfaces()),
-            one("theta", a.theta, Place::interfaces()), one("pi", a.pi, Place::centres())};
+    return {one("u", a.u, {.x = 1, .halo = halo}), one("v", a.v, {.y = 1, .halo = halo}),
+            one("w", a.w, Place::interfaces()), one("theta", a.theta, Place::interfaces()),
+            one("pi", a.pi, {.halo = halo})};
   }
 
   Loans<Real> loans_;
@@ -107,9 +114,9 @@ class EquationInstance final : public detail::Instance {
   }
 
   helmholtz::Convergence run(const ArrayIn& b, const ArrayOut& pi) {
-    loans_.begin(true);
-    const Field<Real> given = loans_.input("b", b, Place::centres()), found = loans_.output("pi", pi, Place::centres());
-    return solve_in_copies(loans_, [&] { return solver_.solve(given, found); });
+    loans_.begin(b.data == pi.data);
+    const Field<Real> given = loans_.input("b", b, Place::centres()), found = loans_.output("pi", pi, {.halo = true});
+    return solve_on_loan(loans_, [&] { return solver_.solve(given, found); });
   }
 
  private:

@@ -81,8 +81,8 @@ TEST(Callers, LearnThatASolveFailed) {
   problem.options.max_iterations = 1;
   const auto trial = load(problem, Precision::double_, Caller());
   EXPECT_TRUE(fails_with<NumericalError>("did not converge", [&] { trial->call(); }));
-  const Array pi = trial->results().at("pi");
-  EXPECT_TRUE(std::all_of(pi.values.begin(), pi.values.end(), [](double value) { return std::isnan(value); }));
+  for (const auto& [name, x] : trial->results())
+    EXPECT_TRUE(std::all_of(x.values.begin(), x.values.end(), [](double value) { return std::isnan(value); })) << name;
 }
 
 TEST(Commands, BenchTimesTheInterfaces) {

@@ -4,6 +4,7 @@
 
 #include "core/ferry.hpp"
 #include "core/field.hpp"
+#include "grapes/helmholtz.hpp"
 #include "grapes/microphysics.hpp"
 #include "tests/support.hpp"
 
@@ -46,6 +47,33 @@ TEST(Callers, MayPassViewsOfAnyLayoutSpaceAndPrecision) {
                           step_on_views<Left, Right>}) {
     EXPECT_TRUE(identical(step(problem, Precision::single), expected));
   }
+}
+
+TEST(Callers, MaySolveInPlace) {
+  const HelmholtzProblem problem = read_helmholtz(io::Hdf5Reader(builtin_reference(Module::helmholtz)), "box");
+  const auto view = [](const Array& array) {
+    const Extent n = array.extent;
+    const Kokkos::View<double***, Kokkos::LayoutLeft, Device> copy("copy", n.nx, n.ny, n.nz);
+    Kokkos::deep_copy(copy, decltype(copy)::host_mirror_type::const_type(array.values.data(), n.nx, n.ny, n.nz));
+    return copy;
+  };
+  const auto terrain = view(problem.terrain), theta_ref = view(problem.theta_ref), exner = view(problem.exner_ref);
+  const Grid& grid = problem.grid;
+  HelmholtzSetup setup;
+  setup.dt = problem.dt, setup.alpha = problem.alpha, setup.sponge = problem.sponge, setup.zeta = grid.zeta;
+  setup.dy = grid.dy, setup.dx = grid.dx, setup.dx_face = grid.dx_face, setup.coriolis = grid.coriolis;
+  setup.periodic_x = grid.periodic.x, setup.periodic_y = grid.periodic.y;
+  setup.terrain = terrain, setup.theta = theta_ref, setup.exner = exner;
+  const auto u = view(problem.in.at("u")), v = view(problem.in.at("v")), w = view(problem.in.at("w")),
+             theta = view(problem.in.at("theta")), pi = view(problem.in.at("pi"));
+  Helmholtz({grid.extent.nx, grid.extent.ny, grid.extent.nz, Precision::double_}, setup,
+            {problem.options.method, problem.options.tolerance, problem.options.max_iterations})
+      .run({u, v, w, theta, pi}, {u, v, w, theta, pi});
+
+  Arrays found;
+  for (const auto& [name, x] : {std::pair{"u", u}, {"v", v}, {"w", w}, {"theta", theta}, {"pi", pi}})
+    found[name] = tabulate(problem.in.at(name).extent, Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), x));
+  EXPECT_TRUE(identical(found, solve(problem, Precision::double_)));
 }
 
 TEST(Callers, MayUseAnyThreadOrAreToldNotTo) {
