@@ -6,7 +6,8 @@
 
 namespace grapes::helmholtz {
 
-inline constexpr float omega = 0.8F;
+/// The damping of the second sweep. The first has none, so all later stages can do without r.
+inline constexpr float omega = 2.0F / 3;
 
 /// Reads a field without its halo, by testing each index as the equations do.
 struct Bounded {
@@ -30,43 +31,42 @@ struct Bounded {
   [[nodiscard]] GRAPES_INLINE float beside(int di, int i, int j, int k) const { return (*this)(i + di, j, k); }
 };
 
-/// x = ω U⁻¹ r
+/// x = U⁻¹ r, where `Source` gives r at a cell.
+template <class Source>
 struct FirstSweep {
   Lines lines;
-  ConstField<float> r;
+  Source r;
   Field<float> x;
 
   [[nodiscard]] GRAPES_INLINE auto row(int i, int j, int k) const { return lines.row(i, j, k, r(i, j, k)); }
-  GRAPES_INLINE void store(int i, int j, int k, float solution) const { x(i, j, k) = omega * solution; }
+  GRAPES_INLINE void store(int i, int j, int k, float solution) const { x(i, j, k) = solution; }
 };
 
-/// The same on the finest level, where r is also formed from the Krylov method's residual.
+/// The finest level's r, from the Krylov method's residual.
 template <class Real>
-struct FinestSweep {
+struct Weighed {
   Lines lines;
   ConstField<Real> residual;
   Real scale;
-  Field<float> r, x;
 
-  [[nodiscard]] GRAPES_INLINE auto row(int i, int j, int k) const {
-    return lines.row(i, j, k, r(i, j, k) = lines.mass(i, j, k) * static_cast<float>(scale * residual(i, j, k)));
+  GRAPES_INLINE float operator()(int i, int j, int k) const {
+    return lines.mass(i, j, k) * static_cast<float>(scale * residual(i, j, k));
   }
-  GRAPES_INLINE void store(int i, int j, int k, float solution) const { x(i, j, k) = omega * solution; }
 };
 
-/// result = x + ω (U⁻¹(r + Ox) - x)
+/// result = x + ω (U⁻¹(r + Ox) - x), where U⁻¹r is what the first sweep found.
 template <class X>
 struct SecondSweep {
   Lines lines;
-  ConstField<float> r;
+  ConstField<float> first;
   X x;
   Field<float> result;
 
   [[nodiscard]] GRAPES_INLINE auto row(int i, int j, int k) const {
-    return lines.row(i, j, k, r(i, j, k) + lines.neighbours(x, i, j, k));
+    return lines.row(i, j, k, lines.neighbours(x, i, j, k));
   }
   GRAPES_INLINE void store(int i, int j, int k, float solution) const {
-    result(i, j, k) = omega * solution + (1 - omega) * x(i, j, k);
+    result(i, j, k) = omega * (first(i, j, k) + solution) + (1 - omega) * x(i, j, k);
   }
 };
 
@@ -74,12 +74,9 @@ struct SecondSweep {
 template <class X>
 struct Residual {
   Lines lines;
-  ConstField<float> r;
   X x;
 
-  GRAPES_INLINE float operator()(int i, int j, int k) const {
-    return (1 - omega) * r(i, j, k) + lines.neighbours(x, i, j, k);
-  }
+  GRAPES_INLINE float operator()(int i, int j, int k) const { return lines.neighbours(x, i, j, k); }
 };
 
 /// Sums `fine(i, j, k)` over each coarse cell of `Columns` fine columns.
@@ -109,24 +106,25 @@ struct RestrictOdd : Restrict<2, Fine> {
   }
 };
 
-/// The restriction and the coarse level's first sweep, in one launch.
+/// The restriction at one coarse cell, for a first sweep that forms its own r.
 template <class Fine>
-struct RestrictAndSweep : FirstSweep {
+struct Restricted {
   Restrict<1, Fine> down;
   Merging columns;
 
-  [[nodiscard]] GRAPES_INLINE auto row(int i, int j, int k) const {
+  GRAPES_INLINE float operator()(int i, int j, int k) const {
     float sum = 0;
     for (int n = columns.first(i); n < columns.first(i + 1); ++n) sum += down.sum_rows(n, j, k);
-    return lines.row(i, j, k, down.coarse(i, j, k) = sum);
+    return sum;
   }
 };
 
-/// Adds the coarse solution to x, interpolated linearly.
+/// x = `first` + the coarse solution, interpolated linearly.
 template <class X>
 struct Prolong {
   Merging columns, rows;
   X coarse;
+  ConstField<float> first;
   Field<float> x;
 
   /// For fine cell i, which lies between the coarse cells `west` and `west` + 1.
@@ -136,7 +134,7 @@ struct Prolong {
       return between(coarse.beside(di, west, rows.below(j), k), coarse.beside(di, west, rows.below(j) + 1, k),
                      rows.weight(j));
     };
-    return x(i, j, k) + between(along_y(0), along_y(1), columns.weight(i));
+    return first(i, j, k) + between(along_y(0), along_y(1), columns.weight(i));
   }
 
   [[nodiscard]] GRAPES_INLINE float load(int i, int j, int k) const { return corrected(i, j, k, columns.below(i)); }

@@ -79,16 +79,16 @@ struct StagedCycle : FusedCycle {
   template <class Sweep>
   void sweep(const Label& fused, const Sweep& kernel, Zone /*all*/ = {}) const {
     const Extent cells = kernel.lines.cells;
-    for_each_point({"multigrid::form_rows", fused.bytes + 8}, cells, FormRows<Sweep>{kernel, rows});
+    constexpr bool second = std::is_same_v<Sweep, SecondSweep<Bounded>>;
+    for_each_point({"multigrid::form_rows", fused.bytes + (second ? 4 : 8)}, cells, FormRows<Sweep>{kernel, rows});
     for_each_column({"multigrid::solve_rows", 32}, cells, SolveRows{rows, cells.nz});
-    for_each_point({"multigrid::relax", std::is_same_v<Sweep, SecondSweep<Bounded>> ? 12 : 8}, cells,
-                   Store<Sweep, ConstField<float>>{kernel, rows.s});
+    for_each_point({"multigrid::relax", second ? 16 : 8}, cells, Store<Sweep, ConstField<float>>{kernel, rows.s});
   }
 
-  [[nodiscard]] ConstField<float> residual(const Residual<Bounded>& formula, Label& restriction) const {
-    for_each_point({"multigrid::residual", restriction.bytes + 4}, formula.lines.cells,
+  static constexpr double residual_bytes = 4;
+  [[nodiscard]] ConstField<float> residual(const Residual<Bounded>& formula) const {
+    for_each_point({"multigrid::residual", TunedCycle::residual_bytes + 4}, formula.lines.cells,
                    Store<IntoField, Residual<Bounded>>{{rows.s}, formula});
-    restriction.bytes = 4;
     return rows.s;
   }
 

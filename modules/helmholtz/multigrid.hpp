@@ -1,8 +1,9 @@
-// A V-cycle of damped line Jacobi, always in float. It needs no colours and does not depend on the order of columns.
+// A V-cycle of line Jacobi, always in float. It needs no colours and does not depend on the order of columns.
 #pragma once
 
 #include <vector>
 
+#include "core/replay.hpp"
 #include "helmholtz/cycle_stages.hpp"
 
 namespace grapes::helmholtz {
@@ -28,9 +29,10 @@ struct TunedCycle {
     solve_columns(label, kernel.lines.cells, kernel, zone);
   }
 
-  /// The form in which the restriction reads the residual.
+  /// The form in which the restriction reads the residual, and its bytes for each fine cell.
+  static constexpr double residual_bytes = 8;
   template <class X>
-  [[nodiscard]] Residual<X> residual(const Residual<X>& formula, Label& /*restriction*/) const {
+  [[nodiscard]] Residual<X> residual(const Residual<X>& formula) const {
     return formula;
   }
 
@@ -76,15 +78,17 @@ class Multigrid {
   template <class Real>
   void precondition(const Field<Real>& r, double scale, const Field<float>& z) const {
     const Level& finest = levels_.front();
-    cycle_.sweep({"multigrid::first_sweep", Lines::bytes + sizeof(Real) + 8},
-                 FinestSweep<Real>{finest.lines, r, static_cast<Real>(scale), finest.rhs, finest.smoothed});
-    finish(0, z);
+    cycle_.sweep({"multigrid::first_sweep", Lines::bytes + sizeof(Real) + 4},
+                 FirstSweep<Weighed<Real>>{finest.lines, {finest.lines, r, static_cast<Real>(scale)}, finest.smoothed});
+    if (!std::is_same_v<Cycle, TunedCycle> || finest.lines.edges.shared()) return finish(0, z);
+    replay_(z.address(0, 0), [&] { finish(0, z); });
   }
 
  private:
   struct Level {
     Lines lines;
-    Field<float> rhs, smoothed, solution;  // the finest level's solution is the caller's
+    Field<float> passing;             // r on the way down, and the corrected x on the way up
+    Field<float> smoothed, solution;  // the finest level's solution is the caller's
   };
 
   /// The rest of the cycle on level n, once it has been smoothed for the first time.
@@ -92,8 +96,7 @@ class Multigrid {
     const Level& level = levels_[n];
     const Edges& edges = level.lines.edges;
     if (n < maps_.size() && maps_[n].gathers) {
-      gather<float>(level.rhs, edges, levels_[n + 1].rhs);
-      first_sweep(levels_[n + 1]);
+      gather<float>(level.smoothed, edges, levels_[n + 1].smoothed);
       finish(n + 1, levels_[n + 1].solution);
       return for_each_cell("multigrid::own_part", level.lines.cells,
                            OwnPart{levels_[n + 1].solution, edges.partition(level.lines.cells).own(), solution});
@@ -114,7 +117,7 @@ class Multigrid {
 
   void first_sweep(const Level& level) const {
     cycle_.sweep({"multigrid::coarse_first_sweep", Lines::bytes + 8},
-                 FirstSweep{level.lines, level.rhs, level.smoothed});
+                 FirstSweep<ConstField<float>>{level.lines, level.passing, level.smoothed});
   }
 
   /// Finishes the next level, corrects level n from it, and smooths again.
@@ -125,18 +128,18 @@ class Multigrid {
       finish(n + 1, levels_[n + 1].solution);
       prolong(way, n);
     }
-    way.around(level.smoothed, level.lines.edges, [&](const auto& x, Zone zone) {
+    way.around(n < maps_.size() ? level.passing : level.smoothed, level.lines.edges, [&](const auto& x, Zone zone) {
       way.sweep({n == 0 ? "multigrid::second_sweep" : "multigrid::coarse_second_sweep", Lines::bytes + 12},
-                SecondSweep<std::decay_t<decltype(x)>>{level.lines, level.rhs, x, solution}, zone);
+                SecondSweep<std::decay_t<decltype(x)>>{level.lines, level.smoothed, x, solution}, zone);
     });
   }
 
   void restrict_and_sweep(const FusedCycle& way, std::size_t n) const {
     const Level &fine = levels_[n], &coarse = levels_[n + 1];
-    const Residual<Bounded> residual{fine.lines, fine.rhs, way.shared(fine.smoothed, fine.lines.edges)};
-    way.sweep({"multigrid::restrict_and_sweep", 12 * merged(n) + Lines::bytes + 8},
-              RestrictAndSweep<Residual<Bounded>>{
-                  {coarse.lines, {}, coarse.smoothed}, {residual, maps_[n].y, coarse.rhs}, maps_[n].x});
+    const Residual<Bounded> residual{fine.lines, way.shared(fine.smoothed, fine.lines.edges)};
+    way.sweep({"multigrid::restrict_and_sweep", FusedCycle::residual_bytes * merged(n) + Lines::bytes + 4},
+              FirstSweep<Restricted<Residual<Bounded>>>{
+                  coarse.lines, {{residual, maps_[n].y, {}}, maps_[n].x}, coarse.smoothed});
   }
 
   /// The fine cells in a coarse one.
@@ -154,13 +157,13 @@ class Multigrid {
   void restrict_residual(std::size_t n, const X& x, Zone zone) const {
     const Level &fine = levels_[n], &coarse = levels_[n + 1];
     const Extent cells = coarse.lines.cells;
-    Label label{n == 0 ? "multigrid::restrict" : "multigrid::coarse_restrict", 12};  // for each fine cell
-    const auto residual = cycle_.residual(Residual<X>{fine.lines, fine.rhs, x}, label);
-    label.bytes = label.bytes * merged(n) + 4;
+    const Label label{n == 0 ? "multigrid::restrict" : "multigrid::coarse_restrict",
+                      Cycle::residual_bytes * merged(n) + 4};
+    const auto residual = cycle_.residual(Residual<X>{fine.lines, x});
     using Fine = std::decay_t<decltype(residual)>;
     if (!maps_[n].pairs_in_x)
-      return cycle_.template transfer<2>(label, cells, Restrict<1, Fine>{residual, maps_[n].y, coarse.rhs}, zone);
-    const Restrict<2, Fine> pairs{residual, maps_[n].y, coarse.rhs};
+      return cycle_.template transfer<2>(label, cells, Restrict<1, Fine>{residual, maps_[n].y, coarse.passing}, zone);
+    const Restrict<2, Fine> pairs{residual, maps_[n].y, coarse.passing};
     cycle_.template transfer<2>(label, cells, pairs, zone);
     if (fine.lines.cells.nx % 2 == 1 && zone.is_last())
       for_each_cell("multigrid::restrict_odd", {1, cells.ny, cells.nz}, RestrictOdd<Fine>{pairs});
@@ -172,7 +175,7 @@ class Multigrid {
     const Extent cells = levels_[n].lines.cells;
     const Label label{n == 0 ? "multigrid::prolong" : "multigrid::coarse_prolong", 8 + 4 / merged(n)};
     const auto coarse = way.shared(levels_[n + 1].solution, map.edges);
-    const Prolong<std::decay_t<decltype(coarse)>> kernel{map.x, map.y, coarse, levels_[n].smoothed};
+    const Prolong<std::decay_t<decltype(coarse)>> kernel{map.x, map.y, coarse, levels_[n].smoothed, levels_[n].passing};
     if constexpr (Way::prolongs_in_pairs) {
       const Extent faces{map.x.coarse_cells + 1, cells.ny, cells.nz};
       if (map.pairs_in_x) return for_each_cell(label.spread(cells, faces), faces, kernel);
@@ -181,6 +184,7 @@ class Multigrid {
   }
 
   Cycle cycle_;
+  Replay replay_;
   std::vector<Coarsening> maps_;  // from each level but the last
   std::vector<Level> levels_;
 };
