@@ -8,6 +8,7 @@
 #include "core/timer.hpp"
 #include "grapes/error.hpp"
 #include "miniapp/model.hpp"
+#include "miniapp/room.hpp"
 #include "miniapp/solver_cases.hpp"
 #include "miniapp/start.hpp"
 #include "miniapp/workloads.hpp"

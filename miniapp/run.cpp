@@ -109,6 +109,7 @@ int run(const RunOptions& options) {
   require_outputs({options.json}, options.restart);
   Start start;
   perf::Costs costs{.start_seconds = timed([&] { start = prepare(options, options.output.empty() ? 17 : 32, true); })};
+  costs.read_seconds = costs.start_seconds - start.build_seconds;
   require_outputs({options.output, options.json}, start.binary);
   io::Atmosphere& atmosphere = start.atmosphere;
   const int steps = steps_to_take(options, start);
@@ -140,12 +141,14 @@ int run(const RunOptions& options) {
     if (recorder) recorder->record(*model, true), recorder->finish();
   });
 
-  if (!history.step.empty()) {
+  costs.summary_seconds = timed([&] {
+    if (history.step.empty()) return;
     history.residual = model->true_residual(), history.water = model->water_budget();
     history.join_ranks(atmosphere.domain.grid);
     print_summary(history, start, model->outlook());
-  }
-  fmt::print("before the steps   {} for the initial state, {} to set up\n", perf::format_seconds(costs.start_seconds),
+  });
+  fmt::print("before the steps   {} to read and check, {} for the initial state, {} to set up\n",
+             perf::format_seconds(costs.read_seconds), perf::format_seconds(start.build_seconds),
              perf::format_seconds(setup_seconds));
   if (costs.memory_bytes > 0) {
     fmt::print("memory on the GPU  {}B, or {:.0f} bytes a cell\n", perf::format_rate(costs.memory_bytes),

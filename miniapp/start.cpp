@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <set>
 
+#include "core/timer.hpp"
 #include "core/world.hpp"
 #include "grapes/error.hpp"
 #include "io/atomic_file.hpp"
@@ -12,26 +13,14 @@
 #include "io/interpolated.hpp"
 #include "io/readers/readers.hpp"
 #include "io/restart.hpp"
+#include "miniapp/room.hpp"
 #include "perf/platform.hpp"
 #include "perf/table.hpp"
-#include "radiation/options.hpp"
 
 namespace grapes::miniapp {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Adds what the solver itself takes to `rest`.
-void require_room_to_solve(Extent cells, Split split, helmholtz::Method method, Precision precision,
-                           const Footprint& rest) {
-  if (cells.nz < 4 || cells.nz > 256) throw InputError(fmt::format("a grid takes 4 to 256 levels, not {}", cells.nz));
-  constexpr Footprint solvers[] = {{5, 44, 0}, {21, 8, 0}, {21, 520, 650}};  // by helmholtz::Method
-  const Footprint solver = solvers[static_cast<int>(method)];
-  require_room(
-      cells, split,
-      {rest.fields + solver.fields, rest.device_bytes + solver.device_bytes, rest.host_bytes + solver.host_bytes},
-      precision);
-}
 
 /// Each way of starting checks the memory before it builds anything.
 class Starter {
@@ -49,7 +38,7 @@ class Starter {
       from_file();
     } else {
       const Case& chosen = choose_case("storm");
-      start_.atmosphere = io::build_atmosphere(*chosen.source(fitting(chosen.grid)), options_.split);
+      build(*chosen.source(fitting(chosen.grid)));
     }
     return std::move(start_);
   }
@@ -60,6 +49,10 @@ class Starter {
     const Extent cells = options_.grid.value_or(own);
     require_room_to_solve(cells, options_.split, start_.solver.method, start_.precision, {52, 0, 8 * host_fields_});
     return cells;
+  }
+
+  void build(const io::Source& source) {
+    start_.build_seconds = timed([&] { start_.atmosphere = io::build_atmosphere(source, options_.split); });
   }
 
   const Case& choose_case(const char* otherwise) {
@@ -102,7 +95,7 @@ class Starter {
     }
     guard.reset();
     if (!source) return;
-    start_.atmosphere = io::build_atmosphere(*source, options_.split);
+    build(*source);
     if (const auto fault = io::find_implausible(start_.atmosphere))
       throw InputError(fmt::format("{}: gives a state in which {}", path, *fault));
   }
@@ -182,30 +175,6 @@ double ground_stability_number(const io::Atmosphere& atmosphere) {
 
 std::string identify(const std::string& path) {
   return fmt::format("{} ({} bytes)", fs::path(path).filename().string(), fs::file_size(path));
-}
-
-void require_room(Extent whole, Split split, const Footprint& footprint, Precision precision) {
-  const Block own = Partition::of(whole, {}, world::ranks(), split).own();
-  const int halos = world::ranks() > 1 ? 8 : 0;
-  const Extent cells{own.nx + halos, own.ny + halos, whole.nz};
-  const double word = by_precision(precision, 4, 8), cell_count = 1.0 * cells.nx * cells.ny * cells.nz;
-  const double points = (cells.nx + 24.0) * (cells.ny + 3.0) * (cells.nz + 2.0);  // with halos and padding
-  // The scratch of the microphysics, and that of the radiation, which works in chunks.
-  const double gpu_scratch = word * (6 * cell_count + 220 * std::min<double>(cell_count, radiation::layers_per_chunk));
-  perf::require_memory("a grid of " + perf::format_grid(whole), cell_count * footprint.host_bytes,
-                       points * (footprint.fields * word + footprint.device_bytes), gpu_scratch);
-}
-
-int ladder_fields(const BenchOptions& options) {
-  return std::any_of(options.variants.begin(), options.variants.end(), [](Variant v) { return v != Variant::tuned; })
-             ? 30
-             : 0;
-}
-
-void require_solver_room(Extent cells, const BenchOptions& options, Precision precision) {
-  const bool stored = options.stored || !options.system.empty();
-  require_room_to_solve(cells, options.split, options.solver.method, precision,
-                        stored ? Footprint{23, 8 * 21, 8 * 37} : Footprint{21 + ladder_fields(options), 24, 8 * 30});
 }
 
 void require_outputs(const std::vector<std::string>& outputs, const std::string& input) {

@@ -14,26 +14,12 @@ struct Start {
   std::string origin;              ///< the case, or the file's name and size: what tells one input from another
   std::string binary;              ///< the file that a descriptor names, which no output may replace
   std::vector<std::string> notes;  ///< what was filled in or clipped
+  double build_seconds = 0;        ///< to sample the case or to interpolate the file
 };
 
 /// Refuses a grid that would not fit in memory before it builds anything. `host_fields` is the most 3-D arrays that the
 /// command will hold on the host at one time. A grid that reaches a pole is refused if the model is to be `stepped`.
 Start prepare(const CaseOptions& options, int host_fields, bool stepped);
-
-/// Memory for each cell.
-struct Footprint {
-  int fields;  ///< on the device, in the working precision
-  int device_bytes, host_bytes;
-};
-
-/// Throws InputError unless that fits on each rank's part of `whole`.
-void require_room(Extent whole, Split split, const Footprint& footprint, Precision precision);
-
-/// The most fields that the lower rungs of the ladder add to a module.
-int ladder_fields(const BenchOptions& options);
-
-/// The same for a benchmark of the Helmholtz module.
-void require_solver_room(Extent cells, const BenchOptions& options, Precision precision);
 
 /// A file's name and size.
 std::string identify(const std::string& path);

@@ -9,6 +9,7 @@
 #include "io/damage_guard.hpp"
 #include "io/readers/readers.hpp"
 #include "miniapp/model.hpp"
+#include "miniapp/room.hpp"
 #include "miniapp/start.hpp"
 #include "perf/platform.hpp"
 #include "verification/reference.hpp"

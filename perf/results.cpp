@@ -45,7 +45,8 @@ Result read_result(const Json& json, int threads) {
     if (std::min(x, y) < 1 || 1.0 * x * y > 1e9)
       throw InputError(fmt::format("the split of {} is impossible", result.module));
   }
-  result.costs = {json.value("start_seconds", 0.0), json.value("output_seconds", 0.0), json.value("memory_bytes", 0.0)};
+  result.costs = {json.value("start_seconds", 0.0), json.value("output_seconds", 0.0), json.value("memory_bytes", 0.0),
+                  json.value("read_seconds", 0.0), json.value("summary_seconds", 0.0)};
   for (const Json& k : json.value("kernels", Json::array()))
     result.profile.kernels.push_back({k.at("name"), k.at("launches"), k.at("seconds"), k.at("bytes")});
   if (result.seconds.median <= 0) throw InputError(fmt::format("the median time of {} is not positive", result.module));
@@ -101,8 +102,11 @@ std::string to_json(const Results& results) {
          {"pinned_transfer_seconds", r.pinned_transfer_seconds},
          {"kernels", kernels}});
     if (const Costs& c = r.costs; c.start_seconds > 0) {
-      json["results"].back().update(
-          {{"start_seconds", c.start_seconds}, {"output_seconds", c.output_seconds}, {"memory_bytes", c.memory_bytes}});
+      json["results"].back().update({{"start_seconds", c.start_seconds},
+                                     {"output_seconds", c.output_seconds},
+                                     {"memory_bytes", c.memory_bytes},
+                                     {"read_seconds", c.read_seconds},
+                                     {"summary_seconds", c.summary_seconds}});
     }
     if (const Communication& c = r.communication; c.ranks() > 1) {
       json["results"].back()["communication"] = {

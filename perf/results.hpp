@@ -59,9 +59,11 @@ struct Communication {
 
 /// What a whole run takes besides its steps and their set-up.
 struct Costs {
-  double start_seconds = 0;   ///< to build the initial state, from a case or a file
-  double output_seconds = 0;  ///< before the first step and after the last
-  double memory_bytes = 0;    ///< of the model on the GPUs
+  double start_seconds = 0;    ///< to build the initial state, from a case or a file
+  double output_seconds = 0;   ///< before the first step and after the last
+  double memory_bytes = 0;     ///< of the model on the GPUs
+  double read_seconds = 0;     ///< the part of `start_seconds` that reads and checks
+  double summary_seconds = 0;  ///< for the diagnostics at the end
 };
 
 struct Result {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/launch.hpp"
+
 namespace grapes {
 
 Ferry::Ferry(std::ptrdiff_t bytes_per_trip) : bytes_per_trip_(bytes_per_trip) {
@@ -31,18 +33,16 @@ void Ferry::in_trips(const Strided& device, const Trip& trip) {
     return ((a.points.ny - 1) * a.stride_j + (a.points.nz - 1) * a.stride_k + a.points.nx) * a.element_bytes();
   };
   const int ny = device.points.ny;
-  const auto rows_per_trip =
-      static_cast<int>(std::clamp<std::ptrdiff_t>(bytes_per_trip_ / (device.stride_j * device.element_bytes()), 1, ny));
+  const std::ptrdiff_t row_bytes = device.stride_j * device.element_bytes();
+  const int rows_per_trip = divide_up(ny, divide_up(ny, std::max<std::ptrdiff_t>(bytes_per_trip_ / row_bytes, 1)));
   for (int first = 0; first < ny; first += rows_per_trip) {
     const Rows rows{first, std::min(first + rows_per_trip, ny)};
     const Strided part = device.cut(rows);
     const std::size_t bytes = span(part);
     Berth& berth = berths_[next_++ % berths_.size()];
     berth.unload();
-    if (berth.buffer.size() < bytes) {
-      const std::size_t most = rows_per_trip * device.stride_j * device.element_bytes();
-      berth.buffer = Bytes(Kokkos::view_alloc(Kokkos::WithoutInitializing, "ferry::buffer"), most);
-    }
+    if (berth.buffer.size() < bytes)
+      berth.buffer = Bytes(Kokkos::view_alloc(Kokkos::WithoutInitializing, "ferry::buffer"), rows_per_trip * row_bytes);
     berth.cargo = part, berth.cargo.origin = berth.buffer.data();
     trip(berth, rows, Bytes(berth.buffer.data(), bytes),
          Kokkos::View<char*, Device::memory_space>(static_cast<char*>(part.origin), bytes));

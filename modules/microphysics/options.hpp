@@ -5,6 +5,8 @@
 
 namespace grapes::microphysics {
 
+inline constexpr int fewest_levels = 4, most_levels = 256;
+
 struct Options {
   bool hail = false;       ///< the third precipitating class is hail rather than graupel
   bool rain_flush = true;  ///< zero the rounding residues of used-up rain, which the next step would amplify

@@ -61,7 +61,8 @@ struct Wsm6<Real>::Workspace {
 
 template <class Real>
 Wsm6<Real>::Wsm6(Extent cells, Options options, const Arena<Real>& arena) : cells_(cells), options_(options) {
-  if (cells.nz < 4 || cells.nz > 256) throw InputError(fmt::format("WSM6 takes 4 to 256 levels, not {}", cells.nz));
+  if (cells.nz < fewest_levels || cells.nz > most_levels)
+    throw InputError(fmt::format("WSM6 takes {} to {} levels, not {}", fewest_levels, most_levels, cells.nz));
   workspace_ = std::make_unique<Workspace>(Layout::surface(cells));
   if (options.variant == Variant::tuned) {
     workspace_->tuned.emplace(cells, arena);
