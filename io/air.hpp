@@ -8,6 +8,9 @@
 
 namespace grapes::io {
 
+/// std::lerp, without its branches.
+inline double mix(double a, double b, double share) { return a + share * (b - a); }
+
 inline double exner_of(double pressure) {
   return std::pow(pressure / constants::reference_pressure, constants::r_dry / constants::cp_dry);
 }

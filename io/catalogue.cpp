@@ -108,7 +108,9 @@ Array Catalogue::read(Quantity quantity, const Window& window) const {
     }
     done += count;
   }
-  for_each_value(values.values, [&](double& value) { value = to_si(value) + variable.offset; });
+  const Conversion whole{to_si.factor, to_si.offset + variable.offset};
+  if (whole.factor != 1 || whole.offset != 0)
+    for_each_value(values.values, [whole](double& value) { value = whole(value); });
   return values;
 }
 
@@ -118,6 +120,7 @@ void Catalogue::check(Quantity quantity, const Array& values, const Window& wind
   const Range& range = facts_of(quantity).range;
   for_each_host_row(values.extent.nz, [&](int k) {
     for (int j = 0; j < window.ny; ++j) {
+      if (range.holds(row_of(values, j, k))) continue;
       for (int i = 0; i < window.nx; ++i) {
         const double value = values(i, j, k);
         if (range.holds(value) || (needed && !needed(i, j, k))) continue;

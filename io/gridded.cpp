@@ -89,11 +89,21 @@ class Gatherer {
     });
   }
 
+  /// Replaces each value by `changed(value, i, j, k)`. New pages would cost more than the work.
+  template <class Changed>
+  void change(Array& array, const Changed& changed) const {
+    for_each_host_row(window_.ny, [&](int j) {
+      for (int k = 0; k < cells_.nz; ++k) {
+        for (int i = 0; i < window_.nx; ++i) array(i, j, k) = changed(array(i, j, k), i, j, k);
+      }
+    });
+  }
+
   /// The lowest common level that is above the ground.
   [[nodiscard]] int first(int i, int j) const { return static_cast<int>(first_(i, j)); }
 
   /// Checks `raw` above the ground, and interpolates it to the common levels in the logarithm of pressure.
-  [[nodiscard]] Covered regrid(Quantity quantity, const Array& raw, const std::vector<Rung>& rungs) const {
+  [[nodiscard]] Covered regrid(Quantity quantity, Array raw, const std::vector<Rung>& rungs) const {
     std::vector<double> order(raw.extent.nz, HUGE_VAL);
     for (const Rung& rung : rungs) order[rung.k] = rung.order;
     const auto in_air = [&](int i, int j, int k) { return order[k] <= orders_[first(i, j)]; };
@@ -118,17 +128,24 @@ class Gatherer {
       brackets.push_back({below, above, span > 0 ? std::log(rungs[below].order / target) / span : 0});
       if (under > 0 && target >= rungs.back().order) covered.lowest = std::min(covered.lowest, k), covered.highest = k;
     }
+    if (order == orders_) {  // only the levels under the ground change
+      for_each_column([&](int i, int j) {
+        for (int k = 0; k < first(i, j); ++k) raw(i, j, k) = raw(i, j, first(i, j));
+      });
+      covered.values = std::move(raw);
+      return covered;
+    }
     covered.values = tabulate(cells_, [&](int i, int j, int k) {
       const Bracket& b = brackets[std::max(k, first(i, j))];
       const double above = raw(i, j, rungs[b.above].k);
-      return in_air(i, j, rungs[b.below].k) ? std::lerp(raw(i, j, rungs[b.below].k), above, b.weight) : above;
+      return in_air(i, j, rungs[b.below].k) ? mix(raw(i, j, rungs[b.below].k), above, b.weight) : above;
     });
     return covered;
   }
 
   /// A level that is all fill values is one that the variable does not have.
   [[nodiscard]] Covered volume(Quantity quantity) const {
-    const Array raw = file_.read(quantity, window_);
+    Array raw = file_.read(quantity, window_);
     const std::vector<Rung> all = rungs_of(quantity, raw.extent.nz);
     std::vector<Rung> filled;
     std::copy_if(all.begin(), all.end(), std::back_inserter(filled), [&](const Rung& rung) {
@@ -137,7 +154,8 @@ class Gatherer {
                             ? 1
                             : 0) > 0;
     });
-    return regrid(quantity, raw, filled.empty() || file_.variables.at(quantity).pressures.empty() ? all : filled);
+    return regrid(quantity, std::move(raw),
+                  filled.empty() || file_.variables.at(quantity).pressures.empty() ? all : filled);
   }
 
   /// 0 where the file has none, and under the ground.
@@ -146,18 +164,20 @@ class Gatherer {
       absent_.push_back(name);
       return Array(cells_);
     }
-    const Covered c = volume(quantity);
-    return tabulate(cells_, [&](int i, int j, int k) {
-      return k >= std::max(c.lowest, first(i, j)) && k <= c.highest ? c.values(i, j, k) : 0;
+    Covered c = volume(quantity);
+    change(c.values, [&](double value, int i, int j, int k) {
+      return k >= std::max(c.lowest, first(i, j)) && k <= c.highest ? value : 0;
     });
+    return std::move(c.values);
   }
 
   [[nodiscard]] std::string place(int i, int j) const {
     return fmt::format(" at (i, j) = ({}, {})", (window_.i + i) % file_.nx, window_.j + j);
   }
-  [[nodiscard]] double temperature(int i, int j, int k) const {
-    return data_.theta(i, j, k) * exner_of(data_.pressure(i, j, k));
+  [[nodiscard]] double exner(int i, int j, int k) const {
+    return isobaric_exner_.empty() ? exner_of(data_.pressure(i, j, k)) : isobaric_exner_[k];
   }
+  [[nodiscard]] double temperature(int i, int j, int k) const { return data_.theta(i, j, k) * exner(i, j, k); }
 
   /// The levels, which of them are under the ground, and their pressure, height and temperature.
   void read_structure() {
@@ -165,8 +185,7 @@ class Gatherer {
     const Variable& heights = file_.variables.at(need({Q::height}, "geopotential or height (such as z, gh or h)"));
     const bool isobaric = !heights.pressures.empty();
     const Quantity load = isobaric ? Q::pressure : need({Q::pressure, Q::exner}, "pressure");
-    const Array raw_pressure = isobaric ? Array() : file_.read(load, window_),
-                raw_height = file_.read(Q::height, window_);
+    Array raw_pressure = isobaric ? Array() : file_.read(load, window_), raw_height = file_.read(Q::height, window_);
     from_the_top_ = !isobaric && probe(raw_pressure, 0) > 0 && rises(raw_pressure);
 
     std::vector<Rung> rungs = rungs_of(Q::height, raw_height.extent.nz);
@@ -175,6 +194,7 @@ class Gatherer {
         rungs, [&](const Rung& r) { return isobaric && std::count(with_heat.begin(), with_heat.end(), r.order) == 0; });
     if (rungs.size() < 2) file_.fail("has fewer than two levels with both a height and a temperature");
     for (const Rung& rung : rungs) orders_.push_back(rung.order);
+    if (isobaric) std::transform(orders_.begin(), orders_.end(), std::back_inserter(isobaric_exner_), exner_of);
     cells_ = {window_.nx, window_.ny, static_cast<int>(rungs.size())};
 
     if (file_.has(Q::terrain)) data_.terrain = file_.checked(Q::terrain, window_);
@@ -183,30 +203,37 @@ class Gatherer {
     find_ground(raw_height, rungs, ground_pressure);
 
     data_.pressure = isobaric ? tabulate(cells_, [&](int, int, int k) { return orders_[k]; })
-                              : regrid(load, raw_pressure, rungs).values;
-    if (load == Q::exner)
-      data_.pressure = tabulate(cells_, [&](int i, int j, int k) { return pressure_of(data_.pressure(i, j, k)); });
-    data_.height = regrid(Q::height, raw_height, rungs).values;
-    const Array raw_heat = file_.read(heat, window_),
-                given = regrid(heat, raw_heat, rungs_of(heat, raw_heat.extent.nz)).values;
-    data_.theta = tabulate(cells_, [&](int i, int j, int k) {
-      return given(i, j, k) / (heat == Q::theta ? 1 : exner_of(data_.pressure(i, j, k)));
-    });
+                              : regrid(load, std::move(raw_pressure), rungs).values;
+    if (load == Q::exner) for_each_value(data_.pressure.values, [](double& value) { value = pressure_of(value); });
+    data_.height = regrid(Q::height, std::move(raw_height), rungs).values;
+    Array raw_heat = file_.read(heat, window_);
+    const std::vector<Rung> heat_rungs = rungs_of(heat, raw_heat.extent.nz);
+    data_.theta = regrid(heat, std::move(raw_heat), heat_rungs).values;
+    if (heat != Q::theta) change(data_.theta, [&](double t, int i, int j, int k) { return t / exner(i, j, k); });
 
-    for_each_column([&](int i, int j) {
-      for (int k = first(i, j) + 1; k < cells_.nz; ++k) {
-        // No air that a range lets through has a scale height outside these, so this also finds heights in wrong units.
-        const double rise = data_.height(i, j, k) - data_.height(i, j, k - 1);
-        const double scale = rise / std::log(data_.pressure(i, j, k - 1) / data_.pressure(i, j, k));
-        if (!(rise > 0 && scale > 2000 && scale < 20000))
-          file_.fail(fmt::format("{}: height does not rise as pressure falls{}, on level {}", heights.name, place(i, j),
-                                 rungs[k].k + heights.first_level));
-      }
-      continue_underground(i, j, isobaric);
-    });
+    require_rising(heights, rungs);
+    for_each_column([&](int i, int j) { continue_underground(i, j, isobaric); });
     while (heat != Q::theta && data_.anchor + 1 < cells_.nz && probe(data_.pressure, data_.anchor) > 45000)
       ++data_.anchor;
     if (!file_.has(Q::terrain)) make_terrain(ground_pressure, rungs.front().k);
+  }
+
+  /// No air that a range lets through has a scale height outside these limits, so this also finds wrong units.
+  void require_rising(const Variable& heights, const std::vector<Rung>& rungs) const {
+    for_each_host_row(window_.ny, [&](int j) {
+      for (int k = 1; k < cells_.nz; ++k) {
+        double ratio = 1, depth = 0;  // on pressure levels, a row needs one logarithm
+        for (int i = 0; i < window_.nx; ++i) {
+          if (k <= first(i, j)) continue;
+          if (const double here = data_.pressure(i, j, k - 1) / data_.pressure(i, j, k); here != ratio)
+            ratio = here, depth = std::log(here);
+          const double rise = data_.height(i, j, k) - data_.height(i, j, k - 1);
+          if (!(rise > 0 && rise > 2000 * depth && rise < 20000 * depth))
+            file_.fail(fmt::format("{}: height does not rise as pressure falls{}, on level {}", heights.name,
+                                   place(i, j), rungs[k].k + heights.first_level));
+        }
+      }
+    });
   }
 
   /// A level is under the ground by the surface pressure, or else by the terrain.
@@ -233,8 +260,8 @@ class Gatherer {
   void continue_underground(int i, int j, bool isobaric) {
     for (int k = first(i, j) - 1; k >= 0; --k) {
       if (!isobaric) data_.pressure(i, j, k) = 1.03 * data_.pressure(i, j, k + 1);
-      const double depth = constants::cp_dry / gravity * data_.theta(i, j, k + 1) *
-                           (exner_of(data_.pressure(i, j, k)) - exner_of(data_.pressure(i, j, k + 1)));
+      const double depth =
+          constants::cp_dry / gravity * data_.theta(i, j, k + 1) * (exner(i, j, k) - exner(i, j, k + 1));
       data_.height(i, j, k) = data_.height(i, j, k + 1) - depth;
       data_.theta(i, j, k) = data_.theta(i, j, k + 1) - underground_stability * depth;
     }
@@ -300,6 +327,7 @@ class Gatherer {
     for (Array& water : data_.water) {
       for_each_host_run(water.values.size(), [&](std::size_t first, std::size_t last) {
         const std::span run(&water.values[first], last - first);
+        if (Range{0}.holds(run)) return;
         clipped += std::count_if(run.begin(), run.end(), [](double q) { return q < 0; });
         for (double& q : run) q = q < 0 ? 0 : q;
       });
@@ -327,8 +355,8 @@ class Gatherer {
     data_.v = file_.has(Q::v) ? volume(Q::v).values : Array(cells_);
     data_.w = optional_volume(Q::w, "w");
     if (!file_.has(Q::w) || !find_conversion(file_.variables.at(Q::w).units, Measure::omega)) return;
-    data_.w = tabulate(cells_, [&](int i, int j, int k) {
-      return -data_.w(i, j, k) * r_dry * temperature(i, j, k) / (gravity * data_.pressure(i, j, k));
+    change(data_.w, [&](double omega, int i, int j, int k) {
+      return -omega * r_dry * temperature(i, j, k) / (gravity * data_.pressure(i, j, k));
     });
   }
 
@@ -367,7 +395,8 @@ class Gatherer {
   const Window& window_ = reading_.window;
   double frozen_below_ = file_.frozen_below;
   bool from_the_top_ = false;
-  std::vector<double> orders_;  // of the common levels
+  std::vector<double> orders_;          // of the common levels
+  std::vector<double> isobaric_exner_;  // on those, if they are pressure levels
   Extent cells_;
   Array first_;
   std::vector<const char*> absent_;

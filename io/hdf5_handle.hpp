@@ -37,7 +37,6 @@ inline void start_hdf5() {
 }
 
 /// HDF5 converts on one thread, so the reader and the writer do that themselves for these.
-using Floats = std::vector<float, UnsetAllocator<float>>;
 inline bool holds_floats(hid_t dataset) { return H5Tequal(Handle(H5Dget_type(dataset)), H5T_NATIVE_FLOAT) > 0; }
 
 }  // namespace grapes::io

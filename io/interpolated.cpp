@@ -16,8 +16,6 @@ class Blend {
     return t_ > 0 ? mix(row(j_), row(j_ + 1), t_) : row(j_);
   }
 
-  static double mix(double a, double b, double share) { return a + share * (b - a); }
-
  private:
   int i_, j_;
   double s_, t_;
@@ -53,7 +51,7 @@ class Interpolated final : public Source {
     double exner = exner_of(blend(data_.pressure, k)), z = blend(data_.height, k), above = theta(k);
     for (; z > height; --k) {
       const double level = k > 0 ? blend(data_.height, k - 1) : height, next = std::max(level, height);
-      const double below = k > 0 ? Blend::mix(above, theta(k - 1), (z - next) / (z - level)) : above;
+      const double below = k > 0 ? mix(above, theta(k - 1), (z - next) / (z - level)) : above;
       exner += 2 * constants::gravity * (z - next) / (constants::cp_dry * (above + below));
       z = next, above = below;
     }
@@ -79,10 +77,10 @@ class Interpolated final : public Source {
       for (; k + 1 < top_ && high < z; ++k)
         below = std::exchange(above, level(k + 2)), low = std::exchange(high, blend(data_.height, k + 2));
       const double weight = std::clamp((z - low) / (high - low), 0.0, 1.0);
-      const auto at = [&](double Air::*field) { return Blend::mix(below.*field, above.*field, weight); };
+      const auto at = [&](double Air::*field) { return mix(below.*field, above.*field, weight); };
       Air& here = air[n] = {at(&Air::theta), at(&Air::u), at(&Air::v), at(&Air::w), {}, at(&Air::ozone)};
       for (int c = 0; c < water_classes; ++c)
-        here.water[c] = std::max(Blend::mix(below.water[c], above.water[c], weight), 0.0);
+        here.water[c] = std::max(mix(below.water[c], above.water[c], weight), 0.0);
 
       if (z < low) here.theta -= underground_stability * (low - z);
       if (z > high) {

@@ -16,8 +16,8 @@ std::optional<std::string> find_outside(const std::string& name, const Array& va
   std::mutex mutex;
   const double *const begin = values.values.data(), *const end = begin + values.values.size(), *bad = end;
   for_each_host_run(values.values.size(), [&](std::size_t first, std::size_t last) {
+    if (range.holds({begin + first, begin + last})) return;
     const double* found = std::find_if_not(begin + first, begin + last, [&](double x) { return range.holds(x); });
-    if (found == begin + last) return;
     const std::lock_guard lock(mutex);
     bad = std::min(bad, found);
   });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "core/array.hpp"
@@ -14,6 +15,12 @@ struct Range {
   const char* unit = "";
 
   [[nodiscard]] bool holds(double value) const { return value >= low && value <= high; }
+  /// The same for many, with no branch.
+  [[nodiscard]] bool holds(std::span<const double> values) const {
+    std::int64_t held = 0;
+    for (const double value : values) held += std::int64_t{value >= low} & std::int64_t{value <= high};
+    return held == std::ssize(values);
+  }
   /// What follows "must" in a message.
   [[nodiscard]] std::string rule() const;
 };

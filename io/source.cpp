@@ -53,29 +53,19 @@ class ReferenceProfile {
       exner_[n] = exner_[n - 1] - gravity * spacing / (cp_dry * (theta_[n - 1] + theta_[n]) / 2);
     }
     double offset = 0;
-    for (const Ground& ground : grounds) offset += (ground.exner - exner(ground.height)) / samples;
+    for (const Ground& ground : grounds) offset += (ground.exner - (*this)(ground.height).exner) / samples;
     for (double& exner : exner_) exner += offset;
   }
 
-  Level operator()(double z) const { return {theta(z), exner(z)}; }
+  Level operator()(double z) const {
+    const double place = (z - bottom) * (1 / spacing);
+    const int n = std::clamp(static_cast<int>(place), 0, static_cast<int>(theta_.size()) - 2);
+    const double theta = mix(theta_[n], theta_[n + 1], place - n);
+    return {theta, exner_[n] - 2 * gravity * spacing / cp_dry * (place - n) / (theta_[n] + theta)};
+  }
 
  private:
   static constexpr double bottom = -1000, spacing = 100;
-
-  [[nodiscard]] double theta(double z) const {
-    const int n = node(z);
-    return std::lerp(theta_[n], theta_[n + 1], (z - bottom) / spacing - n);
-  }
-
-  [[nodiscard]] double exner(double z) const {
-    const int n = node(z);
-    return exner_[n] - gravity * (z - bottom - n * spacing) / (cp_dry * (theta_[n] + theta(z)) / 2);
-  }
-
-  [[nodiscard]] int node(double z) const {
-    return std::clamp(static_cast<int>((z - bottom) / spacing), 0, static_cast<int>(theta_.size()) - 2);
-  }
-
   std::vector<double> theta_, exner_;
 };
 
@@ -90,12 +80,19 @@ Array stagger(const Array& own, const Grid& grid, int di, int dj, int dk) {
     if (index >= 0 && index < size) return index;
     return periodic ? (index + size) % size : std::clamp(index, 0, size - 1);
   };
-  const auto at = [&](int i, int j, int k) {
-    return centred(cell(i - around.i, around.nx, wraps.x), cell(j - around.j, around.ny, wraps.y),
-                   cell(k, own.extent.nz, false));
-  };
-  return tabulate({own.extent.nx + di, own.extent.ny + dj, own.extent.nz + dk},
-                  [&](int i, int j, int k) { return (at(i - di, j - dj, k - dk) + at(i, j, k)) / 2; });
+  Array faces = Array::unset({own.extent.nx + di, own.extent.ny + dj, own.extent.nz + dk});
+  for_each_host_row(faces.extent.ny, [&](int j) {
+    for (int k = 0; k < faces.extent.nz; ++k) {
+      const auto row = [&](int b, int c) {
+        return row_of(centred, cell(b - around.j, around.ny, wraps.y), cell(c, own.extent.nz, false));
+      };
+      const std::span before = row(j - dj, k - dk), after = row(j, k);
+      for (int i = di; i < own.extent.nx; ++i) faces(i, j, k) = (before[i - di - around.i] + after[i - around.i]) / 2;
+      const auto at = [&](int i) { return after[cell(i - around.i, around.nx, wraps.x)]; };
+      for (int i = 0; i <= own.extent.nx && di > 0; i += own.extent.nx) faces(i, j, k) = (at(i - 1) + at(i)) / 2;
+    }
+  });
+  return faces;
 }
 
 /// Fills everything, with the winds and θ′ still at centres, and π′ in the lowest layer only.

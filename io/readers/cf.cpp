@@ -34,7 +34,8 @@ struct Layout {
       for (std::size_t d = place[role] + 1; d < count.size(); ++d) values *= count[d];
       return values;
     };
-    const Values values = file.read(name, start, count);
+    Values values = file.read(name, start, count);
+    if (place[x] > place[y] && place[y] > place[level]) return {{w.nx, w.ny, levels}, std::move(values)};
     return tabulate({w.nx, w.ny, levels}, [&, si = stride(x), sj = stride(y), sk = stride(level)](int i, int j, int k) {
       return values[i * si + j * sj + k * sk];
     });

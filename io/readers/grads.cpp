@@ -42,10 +42,11 @@ class Binary {
 
   /// `levels` records from `first` on, in the order of the descriptor's axes.
   [[nodiscard]] Array read(const GradsDescriptor::Variable& variable, int first, int levels, const Window& w) const {
-    std::ifstream file(d.binary, std::ios::binary);
-    Array values({w.nx, w.ny, levels});
-    std::vector<std::uint32_t> row(w.nx);
-    for (int k = 0; k < levels; ++k) {
+    Array values = Array::unset({w.nx, w.ny, levels});
+    const double undefined = d.undefined.value_or(NAN), near = 1e-5 * std::abs(undefined);
+    for_each_host_row(levels, [&](int k) {
+      std::ifstream file(d.binary, std::ios::binary);
+      std::vector<std::uint32_t> row(w.nx);
       const int level = d.z_reversed ? std::max(variable.levels, 1) - 1 - (first + k) : first + k;
       const std::int64_t record = start_ + (variable.first_record + level) * stride_;
       if (d.sequential) require_framing(file, record, variable.name);
@@ -55,11 +56,10 @@ class Binary {
         if (!file.read(reinterpret_cast<char*>(row.data()), 4 * std::streamsize{w.nx})) fail("cannot be read");
         for (int i = 0; i < w.nx; ++i) {
           const double value = std::bit_cast<float>(in_order(row[i], d.order));
-          values(i, j, k) =
-              d.undefined && std::abs(value - *d.undefined) <= 1e-5 * std::abs(*d.undefined) ? missing : value;
+          values(i, j, k) = std::abs(value - undefined) <= near ? missing : value;
         }
       }
-    }
+    });
     return values;
   }
 

@@ -14,6 +14,8 @@
 namespace grapes::io {
 namespace {
 
+constexpr double fill = 1e30;  // ecCodes' own, 9999, is a possible height
+
 /// The fields of a file in turn. A message may hold several.
 class Fields {
  public:
@@ -72,19 +74,15 @@ class Fields {
     return codes_get_double(field_.get(), key, &value) == 0 ? value : 0;
   }
 
-  /// `count` values, with `missing` where the bitmap has none.
-  [[nodiscard]] Values values(const char* key, std::size_t count, const std::string& name) const {
-    constexpr double fill = 1e30;  // ecCodes' own, 9999, is a possible height
+  /// Sets all of `values`, to `fill` where the bitmap has none.
+  void decode(const char* key, Values& values, const std::string& name) const {
     std::size_t stored = 0;
     codes_set_double(field_.get(), "missingValue", fill);
-    if (codes_get_size(field_.get(), key, &stored) != 0 || stored != count ||
-        number("numberOfValues") > static_cast<double>(count))
+    if (codes_get_size(field_.get(), key, &stored) != 0 || stored != values.size() ||
+        number("numberOfValues") > static_cast<double>(stored))
       fail(name + " is damaged: its values do not fit its grid");
-    Values result(count, 0);
-    if (const int status = codes_get_double_array(field_.get(), key, result.data(), &stored); status != 0)
+    if (const int status = codes_get_double_array(field_.get(), key, values.data(), &stored); status != 0)
       fail(fmt::format("{} is damaged ({})", name, codes_get_error_message(status)));
-    std::replace(result.begin(), result.end(), fill, missing);
-    return result;
   }
 
   [[noreturn]] void fail(const std::string& cause) const { throw InputError(fmt::format("{}: {}", path_, cause)); }
@@ -156,8 +154,9 @@ void read_axes(const Entry& entry, Catalogue& catalogue) {
   catalogue.longitudes = line(catalogue.nx, west, sign * (width > 0 ? width : width + 360));
   catalogue.latitudes = line(catalogue.ny, first, last - first);
   if (field.text("gridType") == "regular_gg") {
-    const Values all = field.values("latitudes", std::size_t{1} * catalogue.nx * catalogue.ny, entry.name);
-    for (int j = 0; j < catalogue.ny; ++j) catalogue.latitudes[j] = all[std::size_t{1} * j * catalogue.nx];
+    Array all({catalogue.nx, catalogue.ny, 1});
+    field.decode("latitudes", all.values, entry.name);
+    for (int j = 0; j < catalogue.ny; ++j) catalogue.latitudes[j] = all(0, j);
   }
 }
 
@@ -168,13 +167,15 @@ Variable variable_of(const Catalogue& catalogue, const std::vector<Entry>& level
   }
   variable.read = [path = catalogue.path, nx = catalogue.nx, ny = catalogue.ny, levels](const Window& w) {
     Array window({w.nx, w.ny, static_cast<int>(levels.size())});
+    Array whole({nx, ny, 1});
     for (int k = 0; k < window.extent.nz; ++k) {
       Fields field(path, levels[k].address.offset);
       seek(field, levels[k]);
-      const Array whole({nx, ny, 1}, field.values("values", std::size_t{1} * nx * ny, levels[k].name));
-      for (int j = 0; j < w.ny; ++j) {
-        for (int i = 0; i < w.nx; ++i) window(i, j, k) = whole(w.i + i, w.j + j);
-      }
+      field.decode("values", whole.values, levels[k].name);
+      for_each_host_row(w.ny, [&](int j) {
+        const double* row = &whole(w.i, w.j + j);
+        std::transform(row, row + w.nx, &window(0, j, k), [](double value) { return value == fill ? missing : value; });
+      });
     }
     return window;
   };

@@ -92,19 +92,31 @@ std::optional<double> NetcdfFile::number(const std::string& name, const char* at
 Values NetcdfFile::read(const std::string& name, const std::vector<std::size_t>& start,
                         const std::vector<std::size_t>& count) const {
   Values values(std::reduce(count.begin(), count.end(), std::size_t{1}, std::multiplies()));
-  require(nc_get_vara_double(file_.id, id_of(name), start.data(), count.data(), values.data()),
-          name + " is damaged, or does not hold numbers");
+  const auto read = [&](auto& stored, auto get) {
+    for_each_value(stored, [](auto& value) { value = 0; });  // the library would fault each page in on one thread
+    require(get(file_.id, id_of(name), start.data(), count.data(), stored.data()),
+            name + " is damaged, or does not hold numbers");
+  };
+  nc_type type = NC_NAT;
+  nc_inq_vartype(file_.id, id_of(name), &type);
+  Floats floats(type == NC_FLOAT ? values.size() : 0);
+  type == NC_FLOAT ? read(floats, nc_get_vara_float) : read(values, nc_get_vara_double);
 
   std::vector<double> fills = numbers(name, "missing_value");
   fills.push_back(number(name, "_FillValue").value_or(NC_FILL_DOUBLE));
   const double scale = number(name, "scale_factor").value_or(1), offset = number(name, "add_offset").value_or(0);
-  for_each_value(values, [&](double& value) {
-    // A float variable's fill value is often stated in double.
-    const auto is_fill = [&](double fill) {
-      return std::isnan(fill) ? std::isnan(value)
-                              : value == fill || (std::abs(fill) < 3e38 && value == static_cast<float>(fill));
-    };
-    value = std::any_of(fills.begin(), fills.end(), is_fill) ? missing : scale * value + offset;
+  for_each_host_run(values.size(), [&](std::size_t first, std::size_t last) {
+    const std::span run(&values[first], last - first);
+    if (!floats.empty()) std::copy_n(&floats[first], run.size(), run.begin());
+    for (const double fill : fills) {
+      if (std::isnan(fill))
+        std::replace_if(
+            run.begin(), run.end(), [](double x) { return std::isnan(x); }, missing);
+      const double rounded = std::abs(fill) < 3e38 ? static_cast<float>(fill) : fill;  // as a float variable holds it
+      for (double& value : run) value = value == fill || value == rounded ? missing : value;
+    }
+    if (scale == 1 && offset == 0) return;
+    for (double& value : run) value = value == missing ? missing : scale * value + offset;
   });
   return values;
 }

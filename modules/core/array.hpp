@@ -7,6 +7,7 @@
 #include <functional>
 #include <limits>
 #include <memory>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -59,6 +60,7 @@ struct UnsetAllocator : std::allocator<T> {
 };
 
 using Values = std::vector<double, UnsetAllocator<double>>;
+using Floats = std::vector<float, UnsetAllocator<float>>;
 
 /// Calls `change(value)` on each, in any order.
 template <class Vector, class Change>
@@ -92,6 +94,11 @@ struct Array {
     return (static_cast<std::size_t>(k) * extent.ny + j) * extent.nx + i;
   }
 };
+
+inline std::span<const double> row_of(const Array& array, int j, int k) {
+  const Extent n = array.extent;
+  return std::span(array.values).subspan(k * n.columns() + std::int64_t{j} * n.nx, n.nx);
+}
 
 /// The array whose element (i, j, k) is `value(i, j, k)`.
 template <class Function>
