@@ -58,6 +58,7 @@ def write_wrf(path: Path, nx: int, ny: int) -> None:
     }
     with h5py.File(path, "w") as file:
         file.attrs["DX"] = file.attrs["DY"] = 3000.0
+        file["F"] = np.full((1, ny, nx), 1e-4, np.float32)
         for name, maps in variables.items():
             file[name] = np.stack(list(maps))[None]
 

@@ -69,6 +69,10 @@ def bench(options: argparse.Namespace, scratch: Path) -> Any:  # noqa: ANN401
     return json.loads(results.read_text())["results"][0]
 
 
+def save(path: Path, times: dict[str, Any]) -> None:
+    path.write_text(json.dumps({"peer_format": 1, **times}, indent=1) + "\n")
+
+
 def compare(description: str, load: Callable[[Workload], Peer]) -> None:
     """The command line of every driver."""
     parser = argparse.ArgumentParser(description=description)
@@ -80,6 +84,7 @@ def compare(description: str, load: Callable[[Workload], Peer]) -> None:
     parser.add_argument("--precision", choices=["single", "double"], default="single", help="of grapes")
     parser.add_argument("--repeat", type=int, default=5, help="calls in a round")
     parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--json", type=Path, help="a file for the best times")
     options = parser.parse_args()
 
     path, name = options.input.rsplit(":", 1)
@@ -88,9 +93,13 @@ def compare(description: str, load: Callable[[Workload], Peer]) -> None:
         columns = select(file[name], options.columns, nx * ny)
         peer = load(Workload(file[name], columns, options.package.resolve(), Path(folder)))
         rounds = [(best_time(peer, options.repeat), bench(options, Path(folder))) for _ in range(options.rounds)]
-        print(f"{description} {name}, {options.columns}, {nx}x{ny}; {peer.error()}")
+        note = f"{description} {name}, {options.columns}, {nx}x{ny}; {peer.error()}"
+    print(note)
     theirs, ours = min(peer for peer, _ in rounds), min(result["seconds"]["min"] for _, result in rounds)
     cells = nx * ny * rounds[0][1]["grid"][2]
     for label, seconds in (("peer", theirs), (f"grapes, {options.precision}", ours)):
         print(f"  {label:15} {seconds / cells * 1e9:9.4g} ns/cell {seconds / (nx * ny) * 1e6:9.4g} us/column")
     print(f"  grapes is {theirs / ours:.2f} times as fast")
+    if options.json:
+        work = {key: rounds[0][1][key] for key in ("grid", "precision")}
+        save(options.json, {"note": note, **work, "peer_seconds": theirs, "grapes_seconds": ours})

@@ -14,6 +14,7 @@ from typing import Any
 
 import h5py
 import numpy as np
+from harness import save
 from numpy.typing import NDArray
 
 Offset = tuple[int, int, int]
@@ -147,6 +148,7 @@ def main() -> None:
     parser.add_argument("grapes", help="the program to compare with")
     parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--settings", nargs="+", choices=SETTINGS, default=list(SETTINGS), help="of hypre")
+    parser.add_argument("--json", type=Path, help="a file for the best times")
     options, rest = parser.parse_known_args()
     command = [options.grapes, "bench", "--module", "helmholtz", *rest]
 
@@ -172,9 +174,13 @@ def main() -> None:
         hypre.finish()
 
     print(f"{'seconds for a million cells':28}{'solve':>8}{'set-up':>8}{'iterations':>12}{'true residual':>15}")
+    times = {}
     for name, results in sorted(runs.items()):
         best, setup = (min(result[key] for result in results) / rhs.size * 1e6 for key in ("solve", "setup"))
         print(f"{name:28}{best:8.3f}{setup:8.3f}{results[0]['iterations']:12}{results[0]['residual']:15.1e}")
+        times[name] = {"solve": best, "setup": setup, **{key: results[0][key] for key in ("iterations", "residual")}}
+    if options.json:
+        save(options.json, {"grid": rhs.shape[::-1], "seconds_a_million_cells": times})
 
 
 if __name__ == "__main__":
