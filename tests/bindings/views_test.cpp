@@ -53,7 +53,7 @@ TEST(Callers, MaySolveInPlace) {
   const HelmholtzProblem problem = read_helmholtz(io::Hdf5Reader(builtin_reference(Module::helmholtz)), "box");
   const auto view = [](const Array& array) {
     const Extent n = array.extent;
-    const Kokkos::View<double***, Kokkos::LayoutLeft, Device> copy("copy", n.nx, n.ny, n.nz);
+    Kokkos::View<double***, Kokkos::LayoutLeft, Device> copy("copy", n.nx, n.ny, n.nz);
     Kokkos::deep_copy(copy, decltype(copy)::host_mirror_type::const_type(array.values.data(), n.nx, n.ny, n.nz));
     return copy;
   };
