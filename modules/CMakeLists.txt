@@ -17,7 +17,7 @@ function(grapes_module name)
 endfunction()
 
 grapes_module(core array.cpp backend.cpp collect.cpp courier.cpp edges.cpp entry.cpp ferry.cpp field.cpp grid.cpp halo.cpp
-              label.cpp loans.cpp partition.cpp replay.cpp strided.cpp sums.cpp)
+              label.cpp loans.cpp partition.cpp strided.cpp sums.cpp)
 
 # The one file that knows whether there is MPI.
 if(GRAPES_MPI)

@@ -2,38 +2,8 @@
 
 #include "core/launch.hpp"
 
-#if GRAPES_GPU && defined(__SSE2__)
-#include <emmintrin.h>
-#endif
-
 namespace grapes {
 namespace {
-
-#if GRAPES_GPU && defined(__SSE2__)
-/// Writes past the caches. Beside a GPU the host copies only what crosses to it or from it, and would otherwise read
-/// each line that it is about to overwrite.
-template <class From, class To>
-void copy_run(const From* from, int count, To* to) {
-  constexpr int line = 64 / sizeof(To);
-  int i = std::min<int>(count, -reinterpret_cast<std::uintptr_t>(to) % 64 / sizeof(To));
-  std::copy_n(from, i, to);
-  for (; i + line <= count; i += line) {
-    __m128i parts[4];
-    To values[line];
-    std::copy_n(from + i, line, values);
-    memcpy(parts, values, sizeof parts);
-    for (int n = 0; n < 4; ++n) _mm_stream_si128(reinterpret_cast<__m128i*>(to + i) + n, parts[n]);
-  }
-  std::copy_n(from + i, count - i, to + i);
-}
-void publish_runs() { _mm_sfence(); }
-#else
-template <class From, class To>
-void copy_run(const From* from, int count, To* to) {
-  std::copy_n(from, count, to);
-}
-void publish_runs() {}
-#endif
 
 template <class From, class To>
 struct CopyPoints {
@@ -51,7 +21,7 @@ struct CopyPoints {
     const Extent& n = from.points;
     To* const row = &at<To>(to, 0, j, k);
     if (from.stride_i == 1 && to.stride_i == 1) {
-      copy_run(&at<From>(from, 0, j, k), n.nx, row);
+      std::copy_n(&at<From>(from, 0, j, k), n.nx, row);
     } else {
       for (int i = 0; i < n.nx; ++i) store(i, j, k, load(i, j, k));
     }
@@ -65,14 +35,10 @@ void copy_as(const Strided& from, const Strided& to, Memory memory, bool pad) {
   const CopyPoints<From, To> kernel{from, to};
   const Label label{"core::copy_points", sizeof(From) + sizeof(To)};
   if (on_gpu && memory == Memory::device) return stream_cells<10>(label, from.points, kernel);
-  const int levels = from.points.nz, parts = Host().concurrency();
-  const std::int64_t rows = std::int64_t{from.points.ny} * levels;
+  const int levels = from.points.nz;
   const Launching launching(label, from.points);
-  Kokkos::parallel_for(label.name, Kokkos::RangePolicy<Host>(0, parts), [&](int part) {
-    for (int row = static_cast<int>(rows * part / parts); row < rows * (part + 1) / parts; ++row)
-      kernel.copy_row(row / levels, row % levels, pad);
-    publish_runs();
-  });
+  Kokkos::parallel_for(label.name, Kokkos::RangePolicy<Host>(0, from.points.ny * levels),
+                       [&](int row) { kernel.copy_row(row / levels, row % levels, pad); });
   Host().fence();
 }
 

@@ -3,7 +3,6 @@
 
 #include <vector>
 
-#include "core/replay.hpp"
 #include "helmholtz/cycle_stages.hpp"
 
 namespace grapes::helmholtz {
@@ -80,8 +79,7 @@ class Multigrid {
     const Level& finest = levels_.front();
     cycle_.sweep({"multigrid::first_sweep", Lines::bytes + sizeof(Real) + 4},
                  FirstSweep<Weighed<Real>>{finest.lines, {finest.lines, r, static_cast<Real>(scale)}, finest.smoothed});
-    if (!std::is_same_v<Cycle, TunedCycle> || finest.lines.edges.shared()) return finish(0, z);
-    replay_(z.address(0, 0), [&] { finish(0, z); });
+    finish(0, z);
   }
 
  private:
@@ -184,7 +182,6 @@ class Multigrid {
   }
 
   Cycle cycle_;
-  Replay replay_;
   std::vector<Coarsening> maps_;  // from each level but the last
   std::vector<Level> levels_;
 };
