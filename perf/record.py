@@ -1,4 +1,4 @@
-"""Makes every measurement of docs/performance.md, on a host with a GPU and 16 cores. It takes about 15 minutes."""
+"""Measures each target, interface and wait, for tables.py, on a host with a GPU and 16 cores."""
 
 import argparse
 import json
