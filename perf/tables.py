@@ -42,6 +42,11 @@ def per_cell(result: Json) -> float:
     return median(result) / cells(result)
 
 
+def physics_unit(workload: str, result: Json) -> tuple[str, float]:
+    """The unit of its target, and the factor that leads there from seconds a cell."""
+    return ("ns a cell", 1e9) if "wsm6" in workload else ("µs a column", 1e6 * result["grid"][2])
+
+
 def counted_bytes(result: Json, prefix: str | tuple[str, ...] = "") -> float:
     return float(sum(kernel["bytes"] for kernel in result["kernels"] if kernel["name"].startswith(prefix)))
 
@@ -55,12 +60,16 @@ def duration(seconds: float) -> str:
     return f"{figure(seconds / size)} {unit}"
 
 
+def beside_target(value: float, target: float, met: bool) -> str:
+    return f"{figure(value)} / {target:g}" if met else f"**{figure(value)}** / {target:g}"
+
+
 def at_most(value: float, target: float) -> str:
-    return f"{figure(value)} / {target:g}" if value <= target else f"**{figure(value)}** / {target:g}"
+    return beside_target(value, target, value <= target)
 
 
 def at_least(value: float, target: float) -> str:
-    return f"{figure(value)} / {target:g}" if value >= target else f"**{figure(value)}** / {target:g}"
+    return beside_target(value, target, value >= target)
 
 
 def speed() -> Rows:
@@ -86,7 +95,7 @@ def gpu_targets() -> Rows:
         ("RRTM, cloudy", "rrtm-cloudy", "double", 0.8),
     ):
         ours, peer = find(f"physics/{name}", precision=precision), load(f"peers/gpuwm-{name}")
-        unit, scale = ("ns a cell", 1e9) if "wsm6" in name else ("µs a column", 1e6 * ours["grid"][2])
+        unit, scale = physics_unit(name, ours)
         beside = peer["peer_seconds"] / cells(peer) * scale, peer["peer_seconds"] / peer["grapes_seconds"]
         peers = map(figure, beside) if precision == "single" else ("", "")
         yield [title, precision, unit, at_most(per_cell(ours) * scale, target), *peers]
@@ -115,7 +124,7 @@ def core_targets() -> Rows:
         ("RRTM, cloudy", "wrf-rrtm-cloudy", "WRF's older RRTM", 2),
     ):
         both = load(f"peers/{name}")
-        unit, scale = ("ns a cell", 1e9) if "wsm6" in name else ("µs a column", 1e6 * both["grid"][2])
+        unit, scale = physics_unit(name, both)
         ours, theirs = (both[key] / cells(both) * scale for key in ("grapes_seconds", "peer_seconds"))
         yield [title, both["precision"], peer, unit, figure(ours), figure(theirs), at_least(theirs / ours, target)]
     times = load("peers/hypre")["seconds_a_million_cells"]
