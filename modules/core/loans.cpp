@@ -36,14 +36,27 @@ std::optional<Layout> layout_of(const Strided& a, Extent cells) {
                 .size = static_cast<int>(size)};
 }
 
+/// Whether the memory from the first point to the last of one meets that of the other.
+bool overlap(const Strided& a, const Strided& b) {
+  const auto ends = [](const Strided& s) {
+    const auto origin = reinterpret_cast<std::intptr_t>(s.origin);
+    std::array<std::intptr_t, 2> end{origin, origin + s.element_bytes()};
+    for (const std::ptrdiff_t reach :
+         {(s.points.nx - 1) * s.stride_i, (s.points.ny - 1) * s.stride_j, (s.points.nz - 1) * s.stride_k})
+      end[reach > 0 ? 1 : 0] += reach * s.element_bytes();
+    return end;
+  };
+  return ends(a)[0] < ends(b)[1] && ends(b)[0] < ends(a)[1];
+}
+
 }  // namespace
 
 template <class Real>
 Loans<Real>::Loans(const char* module, const Patch& patch) : module_(module), patch_(patch), cells_(cells_of(patch)) {}
 
 template <class Real>
-void Loans<Real>::begin(bool always_copy) {
-  always_copy_ = always_copy;
+void Loans<Real>::begin(Copies copies) {
+  policy_ = copies;
   loans_.clear();
 }
 
@@ -85,14 +98,16 @@ Field<Real> Loans<Real>::borrow(const std::string& name, const ArrayIn& array, P
     return {};
   }
   Loan loan{name, locate(name, array, place), {}, on_gpu && array.memory == Memory::host, read, written};
+  bool copied = policy_ == Copies::all || place.halo || loan.crosses || array.precision != precision_of<Real>;
   for (const Loan& other : loans_) {
-    const bool clash = always_copy_ ? written && other.written : written || other.written;
+    const bool clash = policy_ == Copies::none ? written || other.written : written && other.written;
     if (clash && other.theirs.origin == loan.theirs.origin) refuse(name, "is the same array as " + other.name);
+    copied = copied || (policy_ == Copies::overlapping && written && overlap(other.theirs, loan.theirs));
   }
 
   const Extent cells{cells_.nx, cells_.ny, place.layers == 0 ? cells_.nz : place.layers};
   const std::optional<Layout> own = layout_of(loan.theirs, cells);
-  if (own && !always_copy_ && !place.halo && !loan.crosses && array.precision == precision_of<Real>) {
+  if (own && !copied) {
     loans_.push_back(loan);
     return {static_cast<Real*>(loan.theirs.origin), *own};
   }

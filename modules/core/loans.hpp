@@ -24,14 +24,21 @@ struct Place {
 
 enum class Need { required, optional };
 
+/// Which of the arrays that kernels could work in get a copy all the same.
+enum class Copies {
+  none,
+  overlapping,  ///< an output that shares memory with an array before it, so that it may overwrite an input
+  all,          ///< so that each has the library's own Layout
+};
+
 template <class Real>
 class Loans {
  public:
   /// `module` starts each message.
   Loans(const char* module, const Patch& patch);
 
-  /// Forgets the last call. With `always_copy`, the fields to come have the library's own Layout, with its halo.
-  void begin(bool always_copy = false);
+  /// Forgets the last call.
+  void begin(Copies copies = Copies::none);
 
   // These check the array and throw InputError. They copy nothing yet.
   Field<Real> input(const std::string& name, const ArrayIn& array, Place place, Need need = Need::required) {
@@ -68,7 +75,7 @@ class Loans {
   const char* module_;
   Patch patch_;
   Extent cells_;
-  bool always_copy_ = false;
+  Copies policy_ = Copies::none;
   std::vector<Loan> loans_;
   std::map<std::string, Field<Real>> copies_;
 };

@@ -70,12 +70,6 @@ helmholtz::Convergence solve_on_loan(Loans<Real>& loans, const Solve& solve) {
   return convergence;
 }
 
-bool overwrites(const HelmholtzVariables<ArrayOut>& x, const HelmholtzVariables<ArrayIn>& r) {
-  const std::array<const void*, 5> read{r.u.data, r.v.data, r.w.data, r.theta.data, r.pi.data},
-      written{x.u.data, x.v.data, x.w.data, x.theta.data, x.pi.data};
-  return std::find_first_of(read.begin(), read.end(), written.begin(), written.end()) != read.end();
-}
-
 template <class Real>
 class HelmholtzInstance final : public detail::Instance {
  public:
@@ -85,7 +79,7 @@ class HelmholtzInstance final : public detail::Instance {
   }
 
   helmholtz::Convergence run(const HelmholtzVariables<ArrayIn>& r, const HelmholtzVariables<ArrayOut>& x) {
-    loans_.begin(overwrites(x, r));
+    loans_.begin(Copies::overlapping);
     const auto given = borrow("r_", r, &Loans<Real>::input, false), found = borrow("", x, &Loans<Real>::output, true);
     return solve_on_loan(loans_, [&] { return solver_.solve(given, found); });
   }
@@ -114,7 +108,7 @@ class EquationInstance final : public detail::Instance {
   }
 
   helmholtz::Convergence run(const ArrayIn& b, const ArrayOut& pi) {
-    loans_.begin(b.data == pi.data);
+    loans_.begin(Copies::overlapping);
     const Field<Real> given = loans_.input("b", b, Place::centres()), found = loans_.output("pi", pi, {.halo = true});
     return solve_on_loan(loans_, [&] { return solver_.solve(given, found); });
   }

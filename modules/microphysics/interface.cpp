@@ -37,7 +37,7 @@ class Wsm6Instance final : public detail::Instance {
     const auto diagnostic = [&](const char* name, const ArrayOut& array) {
       return loans_.output(name, array, Place::centres(), Need::optional);
     };
-    loans_.begin(!share_a_layout(a));
+    loans_.begin(share_a_layout(a) ? Copies::none : Copies::all);
     const microphysics::State<Real> state{update("t", a.t),   update("qv", a.qv), update("qc", a.qc),
                                           update("qi", a.qi), update("qr", a.qr), update("qs", a.qs),
                                           update("qg", a.qg)};

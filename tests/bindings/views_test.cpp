@@ -64,16 +64,27 @@ TEST(Callers, MaySolveInPlace) {
   setup.dy = grid.dy, setup.dx = grid.dx, setup.dx_face = grid.dx_face, setup.coriolis = grid.coriolis;
   setup.periodic_x = grid.periodic.x, setup.periodic_y = grid.periodic.y;
   setup.terrain = terrain, setup.theta = theta_ref, setup.exner = exner;
-  const auto u = view(problem.in.at("u")), v = view(problem.in.at("v")), w = view(problem.in.at("w")),
-             theta = view(problem.in.at("theta")), pi = view(problem.in.at("pi"));
-  Helmholtz({grid.extent.nx, grid.extent.ny, grid.extent.nz, Precision::double_}, setup,
-            {problem.options.method, problem.options.tolerance, problem.options.max_iterations})
-      .run({u, v, w, theta, pi}, {u, v, w, theta, pi});
+  Helmholtz solver({grid.extent.nx, grid.extent.ny, grid.extent.nz, Precision::double_}, setup,
+                   {problem.options.method, problem.options.tolerance, problem.options.max_iterations});
+  const Arrays expected = solve(problem, Precision::double_);
 
-  Arrays found;
-  for (const auto& [name, x] : {std::pair{"u", u}, {"v", v}, {"w", w}, {"theta", theta}, {"pi", pi}})
-    found[name] = tabulate(problem.in.at(name).extent, Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), x));
-  EXPECT_TRUE(identical(found, solve(problem, Precision::double_)));
+  for (const int shift : {0, 1}) {  // the levels by which each result lies above its input, in the same memory
+    std::map<std::string, Kokkos::View<double***, Kokkos::LayoutLeft, Device>> r, x;
+    for (const auto& entry : problem.in) {
+      const Array& given = entry.second;
+      const Extent n = given.extent;
+      const auto both = view(tabulate({n.nx, n.ny, n.nz + shift},
+                                      [&](int i, int j, int k) { return given(i, j, std::min(k, n.nz - 1)); }));
+      r[entry.first] = Kokkos::subview(both, Kokkos::ALL, Kokkos::ALL, std::pair(0, n.nz));
+      x[entry.first] = Kokkos::subview(both, Kokkos::ALL, Kokkos::ALL, std::pair(shift, n.nz + shift));
+    }
+    solver.run({r["u"], r["v"], r["w"], r["theta"], r["pi"]}, {x["u"], x["v"], x["w"], x["theta"], x["pi"]});
+    Arrays found;
+    for (const auto& [name, result] : x)
+      found[name] =
+          tabulate(expected.at(name).extent, Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), result));
+    EXPECT_TRUE(identical(found, expected)) << shift;
+  }
 }
 
 TEST(Callers, MayUseAnyThreadOrAreToldNotTo) {
