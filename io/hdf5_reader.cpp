@@ -7,6 +7,7 @@
 
 #include "grapes/error.hpp"
 #include "io/text.hpp"
+#include "io/widen.hpp"
 
 namespace grapes::io {
 
@@ -81,20 +82,11 @@ Array Hdf5Reader::read_part(const std::string& name, const Shape& expected, std:
   const Handle chosen(H5Dget_space(dataset));
   H5Sselect_hyperslab(chosen, H5S_SELECT_SET, start.data(), nullptr, sizes.data(), nullptr);
   const Handle memory(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
-  const auto read = [&](hid_t type, auto& values) {
-    for_each_value(values, [](auto& value) { value = 0; });  // HDF5 may leave alone what the file has no chunk for
-    if (H5Dread(dataset, type, memory, chosen, H5P_DEFAULT, values.data()) < 0)
+  read_widened(array.values, holds_floats(dataset), [&](auto* stored) {
+    const hid_t type = std::is_same_v<decltype(stored), float*> ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+    if (H5Dread(dataset, type, memory, chosen, H5P_DEFAULT, stored) < 0)
       fail(fmt::format("{} is damaged, or does not hold numbers", name));
-  };
-  if (holds_floats(dataset)) {
-    Floats stored(array.values.size());
-    read(H5T_NATIVE_FLOAT, stored);
-    for_each_host_run(stored.size(), [&](std::size_t first, std::size_t last) {
-      std::copy(stored.data() + first, stored.data() + last, &array.values[first]);
-    });
-  } else {
-    read(H5T_NATIVE_DOUBLE, array.values);
-  }
+  });
   return array;
 }
 

@@ -10,8 +10,19 @@
 #include "grapes/error.hpp"
 #include "io/catalogue.hpp"
 #include "io/readers/classic_header.hpp"
+#include "io/widen.hpp"
 
 namespace grapes::io {
+namespace {
+
+int get(int file, int variable, const std::size_t* start, const std::size_t* count, float* values) {
+  return nc_get_vara_float(file, variable, start, count, values);
+}
+int get(int file, int variable, const std::size_t* start, const std::size_t* count, double* values) {
+  return nc_get_vara_double(file, variable, start, count, values);
+}
+
+}  // namespace
 
 NetcdfFile::NetcdfFile(std::string path) : path_(std::move(path)) {
   require_whole_if_classic(path_);
@@ -92,22 +103,18 @@ std::optional<double> NetcdfFile::number(const std::string& name, const char* at
 Values NetcdfFile::read(const std::string& name, const std::vector<std::size_t>& start,
                         const std::vector<std::size_t>& count) const {
   Values values(std::reduce(count.begin(), count.end(), std::size_t{1}, std::multiplies()));
-  const auto read = [&](auto& stored, auto get) {
-    for_each_value(stored, [](auto& value) { value = 0; });  // the library would fault each page in on one thread
-    require(get(file_.id, id_of(name), start.data(), count.data(), stored.data()),
-            name + " is damaged, or does not hold numbers");
-  };
   nc_type type = NC_NAT;
   nc_inq_vartype(file_.id, id_of(name), &type);
-  Floats floats(type == NC_FLOAT ? values.size() : 0);
-  type == NC_FLOAT ? read(floats, nc_get_vara_float) : read(values, nc_get_vara_double);
+  read_widened(values, type == NC_FLOAT, [&](auto* stored) {
+    require(get(file_.id, id_of(name), start.data(), count.data(), stored),
+            name + " is damaged, or does not hold numbers");
+  });
 
   std::vector<double> fills = numbers(name, "missing_value");
   fills.push_back(number(name, "_FillValue").value_or(NC_FILL_DOUBLE));
   const double scale = number(name, "scale_factor").value_or(1), offset = number(name, "add_offset").value_or(0);
   for_each_host_run(values.size(), [&](std::size_t first, std::size_t last) {
     const std::span run(&values[first], last - first);
-    if (!floats.empty()) std::copy_n(&floats[first], run.size(), run.begin());
     for (const double fill : fills) {
       if (std::isnan(fill))
         std::replace_if(

@@ -34,7 +34,8 @@ void Ferry::in_trips(const Strided& device, const Trip& trip) {
   };
   const int ny = device.points.ny;
   const std::ptrdiff_t row_bytes = device.stride_j * device.element_bytes();
-  const int rows_per_trip = divide_up(ny, divide_up(ny, std::max<std::ptrdiff_t>(bytes_per_trip_ / row_bytes, 1)));
+  const std::ptrdiff_t most_rows = std::clamp<std::ptrdiff_t>(bytes_per_trip_ / row_bytes, 1, ny);
+  const int rows_per_trip = divide_up(ny, divide_up(ny, most_rows));  // so that the last is no stub
   for (int first = 0; first < ny; first += rows_per_trip) {
     const Rows rows{first, std::min(first + rows_per_trip, ny)};
     const Strided part = device.cut(rows);
@@ -42,7 +43,7 @@ void Ferry::in_trips(const Strided& device, const Trip& trip) {
     Berth& berth = berths_[next_++ % berths_.size()];
     berth.unload();
     if (berth.buffer.size() < bytes)
-      berth.buffer = Bytes(Kokkos::view_alloc(Kokkos::WithoutInitializing, "ferry::buffer"), rows_per_trip * row_bytes);
+      berth.buffer = Bytes(Kokkos::view_alloc(Kokkos::WithoutInitializing, "ferry::buffer"), most_rows * row_bytes);
     berth.cargo = part, berth.cargo.origin = berth.buffer.data();
     trip(berth, rows, Bytes(berth.buffer.data(), bytes),
          Kokkos::View<char*, Device::memory_space>(static_cast<char*>(part.origin), bytes));

@@ -19,9 +19,10 @@ void check_fields(const Variables<Real>& x, Extent cells, Halos halos = Halos::a
 }
 
 template <class Real>
-void check_fields(const Variables<Real>& in, const Variables<Real>& out, Extent cells, bool solving = false) {
-  check_fields(in, cells, solving ? Halos::none : Halos::all);
-  check_fields(out, cells, solving ? Halos::u_v_pi : Halos::all);
+void check_fields(const Variables<Real>& in, const Variables<Real>& out, Extent cells, Halos read = Halos::all,
+                  Halos written = Halos::all) {
+  check_fields(in, cells, read);
+  check_fields(out, cells, written);
   if (in.pi.address(0, 0) == out.pi.address(0, 0)) throw InputError("helmholtz: the result cannot overwrite the input");
 }
 
@@ -79,7 +80,7 @@ template <class Real>
 Convergence Helmholtz<Real>::solve(const Variables<Real>& r, const Variables<Real>& x) {
   const Region region("helmholtz");
   const Workspace& w = *workspace_;
-  check_fields(r, x, w.a.cells, true);
+  check_fields(r, x, w.a.cells, Halos::none, Halos::u_v_pi);
   w.elimination.right_hand_side(r, x, w.b);
   const Convergence convergence = w.solver->solve(w.b, x.pi, w.elimination.rest_of_pi());
   w.elimination.back_substitute(r, x);
